@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
+PAPER := .venv/.paper
+DEV := .venv/.dev
+BENCH := .venv/.bench
+
+.PHONY: paper lab pdf batch refresh test test-slow test-browser lint bench pins
+
+paper: $(PAPER)  ## Run every chapter and build the book
+	@$(BIN)/nlpca paper
+lab: $(PAPER)  ## Open the chapters in JupyterLab
+	@$(BIN)/nlpca lab notebooks
+pdf: $(PAPER)  ## The book as one printable file; needs Chromium or Chrome
+	@$(BIN)/nlpca paper --pdf
+batch: $(PAPER)  ## A small example sweep
+	@$(BIN)/nlpca batch notebooks/sweeps/small.yml --out build/batch
+refresh: $(PAPER)  ## Rewrite the outputs stored in notebooks/
+	@$(BIN)/nlpca paper --refresh
+test: $(DEV)  ## The library's tests, and each chapter against its stored outputs
+	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env notebooks/[0-9]*.ipynb tests
+test-slow: $(DEV)  ## Whole commands, the wheel, and statistical calibration
+	$(BIN)/pytest -m slow
+test-browser: $(DEV)  ## JupyterLab and the book in Chromium
+	$(BIN)/pytest -m browser
+lint: $(DEV)
+	$(BIN)/ruff check && $(BIN)/ruff format --check && $(BIN)/mypy
+bench: $(BENCH)  ## Us beside the peers
+	$(BIN)/python -m benchmarks
+pins: $(BIN)/uv  ## Rewrite constraints.txt after a change to pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv
+$(PAPER): pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Setting up .venv" && $(INSTALL) --editable . && touch $@
+$(DEV): $(PAPER)
+	@echo "Installing the test tools" && $(INSTALL) --editable '.[cluster,course]' --group dev && touch $@
+$(BENCH): $(PAPER)
+	@echo "Installing the peers" && $(INSTALL) --editable '.[bench]' && touch $@

@@ -1,0 +1,1 @@
+"""PNN and GRNN, the RBF network and the Kohonen map."""

@@ -1,0 +1,1 @@
+"""Shipped tables, users' tables, the simulated cohort and NHANES."""

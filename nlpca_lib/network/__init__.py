@@ -1,0 +1,1 @@
+"""The multilayer perceptron, its delta rule, the gradient check and the trainers."""

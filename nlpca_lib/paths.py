@@ -1,0 +1,9 @@
+"""Where the notebooks and the data are: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+NOTEBOOKS = _ROOT / "notebooks"
+DATA = _ROOT / "data"

@@ -1,0 +1,1 @@
+"""PCA and LDA, their kernel forms, and nonlinear PCA."""

@@ -1,0 +1,1 @@
+"""Evaluation protocols, each paper's experiments, and verdicts on their claims."""
