@@ -1,0 +1,100 @@
+"""Distances and kernels between the rows of two tables: the only place that computes them.
+
+The ``*_tiles`` functions yield a few rows of the matrix at a time. A tile stays in the processor's cache
+while its caller works on it, and memory does not grow with the number of rows asked about.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+KERNELS = ("rbf", "poly", "linear")
+TILE_ENTRIES = 2**16
+MIN_TILE_ROWS = 16  # fewer, and a product spends its time re-reading the other table
+# exp() is many times slower where it underflows, and so is a product with its subnormal results.
+MIN_EXPONENT = -300.0
+
+Tiles = Iterator[tuple[slice, np.ndarray]]
+
+
+def tiles(n_rows: int, n_columns: int) -> Iterator[slice]:
+    """Split the rows of an ``n_rows`` x ``n_columns`` matrix into cache-sized slices."""
+    step = max(MIN_TILE_ROWS, TILE_ENTRIES // max(n_columns, 1))
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def _distance_factors(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two matrices whose product is |a - b|² = -2 a·b + |b|² + |a|²."""
+    origin = B.mean(axis=0)  # far from the origin, the three terms would cancel and lose their digits
+    left, right = np.ones((len(A), A.shape[1] + 2)), np.ones((B.shape[1] + 2, len(B)))
+    A, B = A - origin, B - origin
+    left[:, :-2], left[:, -1] = A, np.einsum("ij,ij->i", A, A)
+    right[:-2], right[-2] = -2 * B.T, np.einsum("ij,ij->i", B, B)
+    return left, right
+
+
+def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """Squared Euclidean distance from each row of A to each row of B, of shape (len(A), len(B))."""
+    left, right = _distance_factors(A, B)
+    distances = left @ right
+    return np.maximum(distances, 0, out=distances)
+
+
+def excess_distance_tiles(A: np.ndarray, B: np.ndarray) -> Tiles:
+    """Squared distances less a constant in each row: enough to rank the rows of B, or to weigh them.
+
+    The constant is |a|², which would drown the differences that matter when a lies far from B.
+    """
+    left, right = _distance_factors(A, B)
+    for rows in tiles(len(A), len(B)):
+        yield rows, left[rows, :-1] @ right[:-1]
+
+
+def nearest(X: np.ndarray, centres: np.ndarray, k: int = 1) -> np.ndarray:
+    """Indices of the k centres nearest to each row, nearest first; the lower index wins a tie.
+
+    The shape is (len(X),) for ``k=1``, and (len(X), k) otherwise.
+    """
+    indices = np.empty((len(X), k), dtype=np.intp)
+    for rows, distances in excess_distance_tiles(X, centres):
+        indices[rows, 0] = distances.argmin(axis=1)
+        for rank in range(1, k):
+            distances[np.arange(len(distances)), indices[rows, rank - 1]] = np.inf
+            indices[rows, rank] = distances.argmin(axis=1)
+    return indices[:, 0] if k == 1 else indices
+
+
+def exp_in_place(exponents: np.ndarray) -> np.ndarray:
+    """Overwrite the exponents of Gaussians, which are at most zero but for rounding, with their values."""
+    return np.exp(exponents.clip(MIN_EXPONENT, 0, out=exponents), out=exponents)
+
+
+def kernel_tiles(
+    A: np.ndarray, B: np.ndarray, kernel: str = "rbf", gamma: float = 1, degree: int = 2, coef0: float = 1
+) -> Tiles:
+    """The rows of :func:`kernel_matrix`, a tile at a time."""
+    if kernel not in KERNELS:
+        raise ValueError(f"kernel must be one of {KERNELS}; got {kernel!r}.")
+    left, right = _distance_factors(A, B) if kernel == "rbf" else (A, B.T)
+    right = right * {"rbf": -gamma, "poly": gamma, "linear": 1}[kernel]
+    for rows in tiles(len(A), len(B)):
+        tile = left[rows] @ right
+        if kernel == "rbf":
+            exp_in_place(tile)
+        elif kernel == "poly":
+            tile = (tile + coef0) ** degree
+        yield rows, tile
+
+
+def kernel_matrix(
+    A: np.ndarray, B: np.ndarray, kernel: str = "rbf", gamma: float = 1, degree: int = 2, coef0: float = 1
+) -> np.ndarray:
+    """The kernel between each row of A and each row of B, of shape (len(A), len(B)).
+
+    The formulas are scikit-learn's: "rbf" is exp(-gamma |a - b|²), "poly" is (gamma a·b + coef0)^degree
+    and "linear" is a·b.
+    """
+    K = np.empty((len(A), len(B)))
+    for rows, tile in kernel_tiles(A, B, kernel, gamma, degree, coef0):
+        K[rows] = tile
+    return K
