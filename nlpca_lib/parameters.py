@@ -1,0 +1,155 @@
+"""Read a notebook's parameters cell, and check given values against its names and types.
+
+papermill only warns of a misspelt name and checks no type, so a mistake would run on the defaults unnoticed.
+"""
+
+import ast
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+INJECTED_HEADER = "# Parameters\n"  # how papermill starts the cell that it adds
+_PAPERMILL_ADVICE = (
+    "papermill's -p guesses each type: use -r NAME VALUE for text, True or False for a switch, "
+    "and -y 'NAME: [1, 2]' for a list."
+)
+_ACCEPTED: dict[str, tuple[type, ...]] = {
+    "bool": (bool,),
+    "int": (int,),
+    "float": (int, float),
+    "str": (str,),
+    "list": (list, tuple),
+    "tuple": (list, tuple),  # neither YAML nor papermill has tuples
+    "dict": (dict,),
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One assignment of a parameters cell.
+
+    Attributes
+    ----------
+    default : object
+        The value assigned, or None if it is not a literal.
+    type : str
+        Its annotation, or else the type of the default, as Python source.
+    description : str
+        The comment beside it.
+    """
+
+    default: Any
+    type: str
+    description: str
+
+    def accepts(self, value: Any) -> bool:
+        """Whether `value` has this parameter's type."""
+        return _matches(value, ast.parse(self.type, mode="eval").body)
+
+
+def parse_cell(source: str) -> dict[str, Parameter]:
+    """The parameters that the source of a cell assigns, by name."""
+    lines = ["" if line.startswith(("%", "!")) else line for line in source.split("\n")]  # IPython's magics
+    try:
+        statements = ast.parse("\n".join(lines)).body
+    except SyntaxError as error:
+        raise ValueError(f"Line {error.lineno} of the parameters cell is not Python: {error.msg}.") from None
+    parameters = {}
+    for statement in statements:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                annotation = None
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+                annotation = ast.unparse(statement.annotation)
+            case _:
+                continue
+        try:
+            default = ast.literal_eval(value)
+        except ValueError:
+            default = None
+        rest = lines[(statement.end_lineno or 1) - 1].encode()[statement.end_col_offset :].decode()
+        parameters[name] = Parameter(default, annotation or _type_of(default), rest.partition("#")[2].strip())
+    return parameters
+
+
+def declared_parameters(notebook: Mapping[str, Any]) -> dict[str, Parameter]:
+    """The parameters of a notebook (its parsed JSON); none if no cell is tagged ``parameters``."""
+    for cell in notebook["cells"]:
+        if "parameters" in cell["metadata"].get("tags", []):
+            return parse_cell("".join(cell["source"]))
+    return {}
+
+
+def check_values(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> None:
+    """Raise ValueError for the first name that is not declared, or value that has the wrong type."""
+    for name, value in values.items():
+        if not declared:
+            raise ValueError(f"Cannot set {name!r}: no cell tagged 'parameters' declares any parameter.")
+        if name not in declared:
+            raise ValueError(unknown_name("parameter", name, list(declared)))
+        if not declared[name].accepts(value):
+            raise ValueError(
+                f"Parameter {name!r} must be {declared[name].type}; got {value!r} ({type(value).__name__})."
+            )
+
+
+def unknown_name(kind: str, name: str, known: list[str]) -> str:
+    """The message for a name that is not among those `known`, with the nearest one if it is near."""
+    near = difflib.get_close_matches(name.lower(), known, n=1)
+    suggestion = f" Did you mean {near[0]!r}?" if near else ""
+    return f"Unknown {kind} {name!r}.{suggestion} Choose from: {', '.join(known)}."
+
+
+def check_parameters() -> None:
+    """Inside a kernel, check the cell that papermill injected against the parameters cell before it.
+
+    Does nothing when a person is at the keyboard, or when nothing was injected.
+    """
+    from IPython import get_ipython
+
+    shell = get_ipython()
+    kernel = getattr(shell, "kernel", None)
+    if shell is None or kernel is None or kernel.get_parent()["content"].get("allow_stdin"):
+        return
+    earlier = shell.user_ns["In"][1:-1]
+    injected = [position for position, source in enumerate(earlier) if source.startswith(INJECTED_HEADER)]
+    if not injected:
+        return
+    position = injected[-1]
+    names = parse_cell(earlier[position])
+    values = {name: shell.user_ns[name] for name in names}
+    if position > 0:
+        declared = parse_cell(earlier[position - 1])
+        try:
+            check_values(values, declared)
+        except ValueError as error:
+            if names.keys() <= declared.keys():
+                raise ValueError(f"{error} {_PAPERMILL_ADVICE}") from None
+            raise
+    elif len(earlier) > 1 and names.keys() & parse_cell(earlier[1]).keys():
+        check_values(values, {})  # with no tagged cell papermill injects on top, and the defaults then win
+
+
+def _type_of(default: Any) -> str:
+    """The annotation that a default implies."""
+    name = type(default).__name__
+    if isinstance(default, list | tuple) and default:
+        return f"list[{' | '.join(sorted({_type_of(item) for item in default}))}]"
+    return name if name in _ACCEPTED else "object"
+
+
+def _matches(value: Any, annotation: ast.expr) -> bool:
+    """Whether `value` fits an annotation; one that is not understood accepts anything."""
+    match annotation:
+        case ast.BinOp(left=left, right=right):
+            return _matches(value, left) or _matches(value, right)
+        case ast.Constant(value=None):
+            return value is None
+        case ast.Name(id=name) if name in _ACCEPTED:
+            return type(value) in _ACCEPTED[name]
+        case ast.Subscript(value=ast.Name(id="list"), slice=item):
+            return type(value) in _ACCEPTED["list"] and all(_matches(each, item) for each in value)
+        case ast.Subscript(value=container):
+            return _matches(value, container)
+    return True

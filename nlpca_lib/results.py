@@ -1,0 +1,68 @@
+"""Hand tables from a notebook to whoever ran it, inside the executed notebook itself.
+
+A table rides in the metadata of an empty output, which readers do not see and nbval does not compare.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+_KEY = "nlpca_record"
+
+
+def record(name: str, frame: pd.DataFrame) -> None:
+    """Keep `frame` in the executed notebook under `name`; a later one of the same name replaces it.
+
+    Parameters
+    ----------
+    name : str
+        ``nlpca batch`` gathers the table called "results".
+    frame : pandas.DataFrame
+        Numbers keep every digit. An index that is named, or is not of whole numbers, becomes columns.
+    """
+    from IPython.display import publish_display_data
+
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"record takes a pandas DataFrame; got {type(frame).__name__}.")
+    if any(frame.index.names) or not (frame.empty or pd.api.types.is_integer_dtype(frame.index)):
+        frame = frame.reset_index()
+    columns = [
+        [str(label), str(column.dtype) if column.dtype.kind in "biuf" else None, column.tolist()]
+        for label, column in frame.items()
+    ]
+    # As one string, because a notebook's own JSON has no NaN.
+    publish_display_data({}, {_KEY: {"name": name, "columns": json.dumps(columns, default=_plain)}})
+
+
+def recorded(notebook: Mapping[str, Any] | str | Path) -> dict[str, pd.DataFrame]:
+    """The tables that an executed notebook recorded, by name.
+
+    Parameters
+    ----------
+    notebook : path or notebook node
+        Executed by ``nlpca`` or by plain papermill.
+    """
+    content = json.loads(Path(notebook).read_bytes()) if isinstance(notebook, str | Path) else notebook
+    outputs = (output for cell in content["cells"] for output in cell.get("outputs", []))
+    records = (output["metadata"][_KEY] for output in outputs if is_record(output))
+    return {
+        each["name"]: pd.DataFrame(
+            {label: pd.Series(values, dtype=dtype) for label, dtype, values in json.loads(each["columns"])}
+        )
+        for each in records
+    }
+
+
+def is_record(output: Mapping[str, Any]) -> bool:
+    """Whether a cell's output is a recorded table."""
+    return _KEY in output.get("metadata", {})
+
+
+def _plain(value: Any) -> Any:
+    """A JSON value for one that JSON lacks."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return None if value is pd.NA or value is pd.NaT else str(value)
