@@ -1,0 +1,92 @@
+"""The tables that the chapters use, by name, and the numbers that the two papers publish."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ..paths import DATA
+
+SHIPPED = ("thyroid", "wbcd", "heart")
+NAMES = (*SHIPPED, "cohort", "nhanes", "pima")
+PAPERS = ("bilgin", "landi")
+PIMA_COLUMNS = ["pregnancies", "glucose", "pressure", "triceps", "insulin", "bmi", "pedigree", "age"]
+
+
+def load_dataset(name: str, path: str | Path | None = None) -> tuple[pd.DataFrame, pd.Series]:
+    """Load one of the project's tables.
+
+    Parameters
+    ----------
+    name : {"thyroid", "wbcd", "heart", "cohort", "nhanes", "pima"}
+        The first three ship with the project. "cohort" is simulated. "nhanes" is downloaded once into a
+        cache. "pima" is never shipped or downloaded, so it needs `path`.
+    path : str or Path, optional
+        For "pima", your own copy: eight measurements, then the outcome, with or without a header.
+        For "nhanes", a folder that already holds the survey's files.
+
+    Returns
+    -------
+    X : DataFrame of floats
+        The measurements, with NaN for gaps.
+    y : Series of str
+        The class of each row.
+
+    Examples
+    --------
+    >>> X, y = load_dataset("thyroid")
+    >>> X.shape
+    (215, 5)
+    """
+    if name not in NAMES:
+        raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(NAMES)}.")
+    if name == "pima":
+        return _load_pima(path)
+    if name == "nhanes":
+        from .nhanes import load_nhanes
+
+        return load_nhanes(path)
+    if path:
+        raise ValueError(f"The data set {name!r} takes no path. Use read_table for a file of your own.")
+    if name == "cohort":
+        from .cohort import simulate_cohort
+
+        return simulate_cohort(random_state=0)
+    table = pd.read_csv(DATA / f"{name}.csv")
+    return table.iloc[:, :-1].astype(float), table.iloc[:, -1]
+
+
+def load_published(name: str) -> pd.DataFrame:
+    """Load the numbers that a paper publishes, as printed in our copy.
+
+    Parameters
+    ----------
+    name : {"bilgin", "landi"}
+
+    Returns
+    -------
+    DataFrame
+        For "bilgin": dataset, reduction, classifier, accuracy (percent) and dimension (NaN if unreduced).
+        For "landi": quantity and value.
+    """
+    if name not in PAPERS:
+        raise ValueError(f"There is no paper {name!r}. Choose from {', '.join(PAPERS)}.")
+    return pd.read_csv(DATA / "published" / f"{name}.csv")
+
+
+def _load_pima(path: str | Path | None) -> tuple[pd.DataFrame, pd.Series]:
+    if not path:
+        raise ValueError("The Pima table is never shipped or downloaded: give the path of your own copy.")
+    cells = pd.read_csv(path, header=None, dtype=str, skipinitialspace=True, na_values="?")
+    if cells.shape[1] != len(PIMA_COLUMNS) + 1:
+        raise ValueError(f"{path} has {cells.shape[1]} columns, not eight measurements and then the outcome.")
+    numbers = cells.iloc[:, :-1].apply(pd.to_numeric, errors="coerce")
+    if numbers.iloc[0].isna().all():  # a header
+        cells, numbers = cells.iloc[1:], numbers.iloc[1:]
+    outcome = cells.iloc[:, -1]
+    faulty = (numbers.isna() & cells.iloc[:, :-1].notna()).any(axis=1) | outcome.isna()
+    if faulty.any():
+        raise ValueError(f"Row {faulty.idxmax() + 1} of {path} is not eight numbers and then the outcome.")
+    if outcome.nunique() != 2:
+        raise ValueError(f"The last column of {path} must hold two outcomes, but holds {outcome.nunique()}.")
+    X = pd.DataFrame(numbers.to_numpy(float), columns=PIMA_COLUMNS)
+    return X, outcome.reset_index(drop=True).rename("diabetes")
