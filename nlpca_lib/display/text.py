@@ -1,0 +1,60 @@
+"""Sentences and tables that carry measured numbers, and the escaping of text that we did not write."""
+
+import inspect
+import string
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+
+NO_MATHS = "mathjax_ignore"  # MathJax leaves elements of this class alone
+_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
+
+
+def say(markdown: str) -> None:
+    """Show Markdown, usually an f-string of measured numbers. Pass a user's text through `plain` first."""
+    markdown = inspect.cleandoc(markdown)
+    display({"text/markdown": markdown, "text/plain": markdown}, raw=True)
+
+
+def plain(text: object) -> str:
+    """Escape text for `say` or a caption, so that it is never read as Markdown, maths or HTML."""
+    return f'<span class="{NO_MATHS}">{entities(text)}</span>'
+
+
+def entities(text: object) -> str:
+    """Text on one line, with every punctuation mark as an HTML entity."""
+    return " ".join(str(text).split()).translate(_ENTITIES)
+
+
+def plain_label(text: object) -> str:
+    """Escape text for a figure, so that it is not read as maths, nor left out of a legend."""
+    label = str(text).replace("$", r"\$")
+    return f" {label}" if label.startswith("_") else label
+
+
+def table(frame: pd.DataFrame | pd.Series, digits: int | Mapping[Hashable, int] = 1) -> None:
+    """Show a whole table. Every cell and heading is shown as plain text.
+
+    Parameters
+    ----------
+    frame : DataFrame or Series
+        An unnamed index of integers is left out.
+    digits : int or mapping
+        Decimal places of the floats: one number, or one per column name (1 for those not named).
+    """
+    frame = pd.DataFrame(frame)
+    cells = frame.astype(object)
+    for position, (name, column) in enumerate(frame.items()):
+        places = digits.get(name, 1) if isinstance(digits, Mapping) else digits
+        cells.isetitem(position, [_cell(value, places) for value in column.astype(object)])
+    index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
+    page = f'<div class="{NO_MATHS}">{cells.to_html(index=index, border=0)}</div>'
+    display({"text/html": page, "text/plain": cells.to_string(index=index)}, raw=True)
+
+
+def _cell(value: object, places: int) -> str:
+    if pd.isna(value) is True:
+        return "–"
+    return f"{value:z.{places}f}" if isinstance(value, float | np.floating) else str(value)
