@@ -1,0 +1,195 @@
+"""Kohonen's self-organising map."""
+
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, check_scalar, validate_data
+
+from .som_training import Grid, best_units, pca_start, train_batch, train_online
+
+FINAL_RADIUS = 0.5
+LEARNING_RATES = (0.5, 0.02)
+MAX_AUTO_SIDE = 20  # beyond it the map stops growing with the rows, which keeps the cost linear in them
+MAX_UNITS = {"batch": 250_000, "online": 10_000}
+NEIGHBOUR_DISTANCE = 1.01
+
+
+class BaseSOM(BaseEstimator):
+    """Training and measurement, shared by :class:`SOM` and :class:`SOMClassifier`."""
+
+    _units_per_root_row = 5.0
+
+    def __init__(
+        self,
+        shape: tuple[int, int] | str = "auto",
+        topology: str = "rectangular",
+        random_state: int | None = None,
+        *,
+        rule: str = "batch",
+        init: str | ArrayLike = "pca",
+        epochs: int = 12,
+        radius: float | tuple[float, float] | str = "auto",
+        learning_rate: float | tuple[float, float] = LEARNING_RATES,
+    ) -> None:
+        self.shape = shape
+        self.topology = topology
+        self.random_state = random_state
+        self.rule = rule
+        self.init = init
+        self.epochs = epochs
+        self.radius = radius
+        self.learning_rate = learning_rate
+
+    def winners(self, X: ArrayLike) -> NDArray:
+        """The number of each row's nearest unit, counted row by row; the lower number wins a tie."""
+        return self._best_units(self._checked(X))
+
+    def quantization_error(self, X: ArrayLike) -> float:
+        """The mean distance from a row to its winner's weight, in the units of X."""
+        rows = self._checked(X)
+        return float(np.linalg.norm(rows - self._unit_weights[self._best_units(rows)], axis=1).mean())
+
+    def topographic_error(self, X: ArrayLike) -> float:
+        """The share of rows whose two nearest units are not neighbours; a diagonal is no neighbour."""
+        pairs = self.positions_.reshape(-1, 2)[self._best_units(self._checked(X), k=2)]
+        return float(np.mean(np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1) > NEIGHBOUR_DISTANCE))
+
+    def u_matrix(self) -> NDArray:
+        """The mean distance from each unit's weight to its neighbours' weights, of shape (rows, columns)."""
+        check_is_fitted(self, "weights_")
+        weights = self._unit_weights
+        pairs = KDTree(self.positions_.reshape(-1, 2)).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
+        lengths = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
+        totals = np.bincount(pairs.ravel(), lengths.repeat(2), len(weights))
+        return (totals / np.bincount(pairs.ravel(), minlength=len(weights)).clip(1)).reshape(self.hits_.shape)
+
+    def _train(self, X: NDArray) -> tuple[Grid, NDArray]:
+        """Fit the map to validated rows; return its grid and each row's winner."""
+        check_scalar(self.epochs, "epochs", Integral, min_val=0)
+        grid = Grid(self._grid_shape(len(X)), self.topology)
+        automatic = (max(max(grid.shape) / 4, 1), FINAL_RADIUS)
+        radii = self._schedule("radius", automatic if np.array_equal(self.radius, "auto") else self.radius)
+        rng = np.random.default_rng(self.random_state)
+
+        # One shift and one factor for the whole table, so that the rules' tolerances suit any units.
+        self._centre = X.mean(axis=0)
+        rows = X - self._centre
+        self._scale = np.sqrt(np.einsum("ij,ij->", rows, rows) / len(rows)) or 1.0
+        rows /= self._scale
+
+        weights = self._start(rows, grid, rng)
+        if self.rule == "online":
+            rates = self._schedule("learning_rate", self.learning_rate, most=1)
+            weights = train_online(rows, weights, grid, radii, rates, rng)
+        elif self.epochs:
+            weights = train_batch(rows, weights, grid, radii, rng)
+        self.weights_ = (weights * self._scale + self._centre).reshape(*grid.shape, -1)
+        self.positions_ = grid.positions.reshape(*grid.shape, 2)
+        winners = best_units(rows, weights)
+        self.hits_ = np.bincount(winners, minlength=grid.size).reshape(grid.shape)
+        return grid, winners
+
+    def _grid_shape(self, n_rows: int) -> tuple[int, int]:
+        if self.rule not in MAX_UNITS:
+            raise ValueError(f"rule must be one of {tuple(MAX_UNITS)}; got {self.rule!r}.")
+        if isinstance(self.shape, str) and self.shape == "auto":
+            side = min(max(round((self._units_per_root_row * n_rows**0.5) ** 0.5), 2), MAX_AUTO_SIDE)
+            return side, side
+        sides = np.asarray(self.shape)
+        if sides.shape != (2,) or sides.dtype.kind != "i" or sides.min() < 1:
+            raise ValueError(f"shape must be 'auto' or (rows, columns), each at least 1; got {self.shape!r}.")
+        if sides.prod() > MAX_UNITS[self.rule]:
+            raise ValueError(f"The {self.rule} rule takes at most {MAX_UNITS[self.rule]:,} units.")
+        return int(sides[0]), int(sides[1])
+
+    def _schedule(self, name: str, setting: ArrayLike, most: float = np.inf) -> NDArray:
+        """One value per epoch, shrinking by a constant factor from the first given to the last."""
+        ends = np.ravel(setting)
+        if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not ((ends > 0) & (ends <= most)).all():
+            raise ValueError(f"{name} must be a number in (0, {most}] or a pair of them; got {setting!r}.")
+        return ends[0] * (ends[-1] / ends[0]) ** (np.arange(self.epochs) / max(self.epochs - 1, 1))
+
+    def _start(self, rows: NDArray, grid: Grid, rng: np.random.Generator) -> NDArray:
+        expected = (*grid.shape, rows.shape[1])
+        if np.shape(self.init) == expected:
+            return (check_array(np.reshape(self.init, (grid.size, -1))) - self._centre) / self._scale
+        if np.array_equal(self.init, "pca"):
+            return pca_start(rows, grid)
+        if np.array_equal(self.init, "random"):
+            return rows[rng.choice(len(rows), grid.size, replace=grid.size > len(rows))]
+        raise ValueError(f"init must be 'pca', 'random' or an array of weights of shape {expected}.")
+
+    def _checked(self, X: ArrayLike) -> NDArray:
+        check_is_fitted(self, "weights_")
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _best_units(self, X: NDArray, k: int = 1, among: NDArray | slice = slice(None)) -> NDArray:
+        rows, weights = ((table - self._centre) / self._scale for table in (X, self._unit_weights[among]))
+        return best_units(rows, weights, k)
+
+    @property
+    def _unit_weights(self) -> NDArray:
+        return self.weights_.reshape(-1, self.n_features_in_)
+
+
+class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseSOM):
+    """Self-organising map: a grid of units whose weights follow the data, neighbours staying alike.
+
+    Parameters
+    ----------
+    shape : (int, int) or "auto", default="auto"
+        Rows and columns of the grid. "auto" is a square of about 5 √n units, at most 20 × 20.
+    topology : {"rectangular", "hexagonal"}, default="rectangular"
+        Four neighbours for each inner unit, or six.
+    random_state : int or None, default=None
+        Seeds a random start, the online rule's order, and the samples of the batch rule's early epochs.
+    rule : {"batch", "online"}, default="batch"
+        Move every unit once per epoch, or after each row as in Kohonen's original and far slower rule.
+    init : {"pca", "random"} or array of shape (rows, columns, n_features), default="pca"
+        A flat sheet on the first two principal axes, rows drawn at random, or the weights given.
+    epochs : int, default=12
+        Passes over the data. Zero leaves the start as it is.
+    radius : float, (float, float) or "auto", default="auto"
+        Standard deviation of the Gaussian neighbourhood, in grid steps, in the first and the last epoch.
+        "auto" goes from a quarter of the longer side (at least 1) to 0.5.
+    learning_rate : float or (float, float), default=(0.5, 0.02)
+        The online rule's step in the first and the last epoch.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (rows, columns, n_features)
+        Each unit's place among the data.
+    positions_ : ndarray of shape (rows, columns, 2)
+        Each unit's (x, y) on the map. Neighbours lie 1 apart.
+    hits_ : ndarray of shape (rows, columns)
+        The number of training rows that each unit wins.
+
+    References
+    ----------
+    T. Kohonen, *Self-Organizing Maps*, 3rd edition, Springer, 2001.
+
+    Examples
+    --------
+    >>> SOM(shape=(1, 2)).fit([[0], [1], [10], [11]]).predict([[2], [9]])
+    array([0, 1])
+    """
+
+    _n_features_out = 2
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Train the map on the rows of X; y is ignored."""
+        self._train(validate_data(self, X, dtype=np.float64))
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """The number of each row's winning unit, as :meth:`winners` gives it."""
+        return self.winners(X)
+
+    def transform(self, X: ArrayLike) -> NDArray:
+        """The (x, y) on the map of each row's winning unit."""
+        winners = self.winners(X)
+        return self.positions_.reshape(-1, 2)[winners]
