@@ -1,0 +1,139 @@
+"""The one function that runs a notebook."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from papermill.clientwrap import PapermillNotebookClient
+from papermill.engines import NotebookExecutionManager
+from papermill.exceptions import PapermillExecutionError
+from papermill.execute import raise_for_execution_errors, remove_error_markers
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
+
+from ..parameters import check_values, declared_parameters
+from .chapters import DEFAULT_TIMEOUT, read_notebook
+from .files import write_text
+from .kernel import running_kernel
+
+_PATIENCE = 300  # seconds for a kernel to start, or to deliver a cell's output, on a busy machine
+_SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised, so nbclient need not log them
+
+
+class NotebookError(ValueError):
+    """A notebook stopped early. The message names the notebook, the cell and the cause.
+
+    Attributes
+    ----------
+    ename, evalue : str
+        The kind of exception, and its message.
+    """
+
+    def __init__(self, message: str, ename: str = "", evalue: str = "") -> None:
+        super().__init__(message)
+        self.ename, self.evalue = ename, evalue
+
+
+def execute(
+    notebook: Path,
+    output: Path | None,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    cwd: Path | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    env: Mapping[str, str] | None = None,
+    progress: bool = False,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> NotebookNode:
+    """Run a notebook through papermill in a fresh kernel of this Python, on one BLAS thread.
+
+    Several threads may call this at once.
+
+    Parameters
+    ----------
+    notebook : Path
+    output : Path or None
+        Where the executed notebook is written, whole and once, whether or not it succeeds.
+    parameters : mapping, optional
+        Checked against the parameters cell before the kernel starts. Paths arrive as text.
+    cwd : Path, optional
+        The kernel's working directory.
+    timeout : float
+        Seconds allowed for the whole notebook.
+    env : mapping, optional
+        Environment variables to add.
+    progress : bool
+        Show a bar over the cells.
+    cancelled : callable
+        Polled while the notebook runs; the kernel is killed once it returns true.
+
+    Returns
+    -------
+    NotebookNode
+        The executed notebook.
+
+    Raises
+    ------
+    NotebookError
+        If a cell fails, the kernel dies or the time runs out.
+    """
+    content = _prepare(notebook, parameters or {})
+    bar = {"desc": notebook.stem, "leave": False} if progress else False
+    manager = NotebookExecutionManager(content, progress_bar=bar, autosave_cell_every=0)
+    client = PapermillNotebookClient(
+        manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
+    )
+    deadline = time.monotonic() + timeout
+    try:
+        manager.notebook_start()
+        try:
+            with running_kernel(client, cwd, env or {}, lambda: cancelled() or time.monotonic() > deadline):
+                client.execute(cleanup_kc=True)
+        finally:
+            manager.notebook_complete()
+        raise_for_execution_errors(content, None)
+    except PapermillExecutionError as error:
+        failure = _failure(notebook, error.exec_count, error.source, error.ename, error.evalue)
+    except (RuntimeError, TimeoutError) as error:  # the kernel has died, or was killed
+        started = [cell.source for cell in content.cells if cell.metadata.papermill["start_time"]]
+        cause = (type(error).__name__, str(error))
+        if time.monotonic() > deadline:
+            cause = ("TimeoutError", f"the time limit of {timeout:g} s ran out")
+        failure = _failure(notebook, client.code_cells_executed, started[-1] if started else "", *cause)
+    else:
+        failure = None
+    if output is not None:
+        write_text(nbformat.writes(content) + "\n", output)
+    if failure is not None:
+        raise failure
+    return content
+
+
+def _prepare(notebook: Path, parameters: Mapping[str, Any]) -> NotebookNode:
+    """The notebook with its checked parameters injected."""
+    content = remove_error_markers(load_notebook_node(nbformat.v4.to_notebook(read_notebook(notebook))))
+    content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    # papermill writes any type that JSON lacks as a string, so tuples and NumPy values are converted first.
+    values = json.loads(json.dumps(dict(parameters), default=_plain))
+    try:
+        check_values(values, declared_parameters(content))
+    except ValueError as error:
+        raise ValueError(f"{notebook.name}: {error}") from None
+    return parameterize_notebook(content, values) if values else content
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+
+
+def _failure(notebook: Path, count: int, source: str, ename: str, evalue: str) -> NotebookError:
+    first_line = source.strip().partition("\n")[0][:60]
+    place = f"in cell [{count}] ({first_line})" if count else "before its first cell"
+    message = f"{notebook.name} failed {place}: {ename}: {' '.join(evalue.split())}"
+    return NotebookError(message.removesuffix(": "), ename, evalue)

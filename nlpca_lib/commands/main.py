@@ -1,0 +1,196 @@
+"""The ``nlpca`` command. Each subcommand imports its own code, so that help and mistakes answer at once."""
+
+import argparse
+import math
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import paths
+from .chapters import DEFAULT_TIMEOUT
+
+_EXTRAS = {"distributed": "cluster", "nbgrader": "course"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand and return its exit status."""
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown and arguments.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    arguments.jupyter_options = unknown
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    try:
+        _refuse_package_folder(arguments.out)
+        arguments.run(arguments)
+    except (ValueError, OSError) as error:
+        return _fail(str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        extra = _EXTRAS[error.name]
+        return _fail(f"This needs {error.name}: install nlpca-paper with its extra, as in '.[{extra}]'.")
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", status=130)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"nlpca: {message}", file=sys.stderr)
+    return status
+
+
+def _refuse_package_folder(out: Path) -> None:
+    if out.resolve().is_relative_to(Path(paths.__file__).resolve().parent):
+        raise ValueError(f"{out} is inside the nlpca_lib package: choose another folder.")
+
+
+def _paper(arguments: argparse.Namespace) -> None:
+    if arguments.refresh and (arguments.seed is not None or arguments.pdf):
+        raise ValueError("--refresh stores the default run and builds no book: leave out --seed and --pdf.")
+    from .paper import paper, refresh
+
+    if arguments.refresh:
+        refresh(arguments.names, arguments.jobs)
+    else:
+        print(paper(arguments.names, arguments.out, arguments.seed, arguments.jobs, arguments.pdf).resolve())
+
+
+def _lab(arguments: argparse.Namespace) -> None:
+    from .lab import lab
+
+    lab(arguments.out, arguments.jupyter_options, start=not arguments.copy_only)
+
+
+def _analyse(arguments: argparse.Namespace) -> None:
+    from .analyse import analyse
+
+    analyse(arguments.file, arguments.label, arguments.group, arguments.out, arguments.seed)
+
+
+def _batch(arguments: argparse.Namespace) -> None:
+    from .batch import batch
+
+    batch(arguments.sweep, arguments.out, arguments.jobs, arguments.timeout, arguments.scheduler)
+
+
+def _release(arguments: argparse.Namespace) -> None:
+    from .course import release
+
+    release(arguments.out, arguments.source)
+
+
+def _grade(arguments: argparse.Namespace) -> None:
+    from .course import grade
+
+    grade(arguments.submissions, arguments.out, arguments.source, arguments.jobs)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, got {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 to {2**32 - 1}, got {text!r}")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not seconds > 0:
+        raise argparse.ArgumentTypeError(f"expected a positive number of seconds, got {text!r}")
+    return seconds
+
+
+def _add_out(parser: argparse.ArgumentParser, default: str, holds: str) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path(default),
+        metavar="DIR",
+        help=f"folder for {holds} (default: {default})",
+    )
+
+
+def _add_jobs(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--jobs", type=_count, metavar="N", help="notebooks at once (default: one per core)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="nlpca", description="An executable paper on nonlinear PCA and statistical neural networks."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    paper = commands.add_parser("paper", help="run the chapters and build the book")
+    paper.add_argument("names", nargs="*", metavar="NAME", help="chapters, as 08_bilgin or 08 (default: all)")
+    _add_out(paper, "build", "the executed notebooks, claims.csv and the book")
+    paper.add_argument("--seed", type=_seed, metavar="N", help="the seed of every chapter")
+    _add_jobs(paper)
+    paper.add_argument(
+        "--pdf", action="store_true", help="print the book to one PDF; needs Chromium or Chrome"
+    )
+    paper.add_argument("--refresh", action="store_true", help="rewrite the outputs stored in a checkout")
+    paper.set_defaults(run=_paper)
+
+    lab = commands.add_parser(
+        "lab", help="open the chapters in JupyterLab", epilog="Other options, after DIR, go to JupyterLab."
+    )
+    lab.add_argument(
+        "out",
+        nargs="?",
+        type=Path,
+        default=Path("notebooks"),
+        metavar="DIR",
+        help="folder for your copy of the chapters; edits there are kept (default: notebooks)",
+    )
+    lab.add_argument("--copy-only", action="store_true", help="copy the chapters and do not start JupyterLab")
+    lab.set_defaults(run=_lab)
+
+    analyse = commands.add_parser("analyse", help="report on your own table")
+    analyse.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or Excel file")
+    analyse.add_argument("--label", metavar="COLUMN", help="the class to predict (default: none)")
+    analyse.add_argument("--group", metavar="COLUMN", help="rows that share this stay on one side of a split")
+    _add_out(analyse, "report", "the report and its tables")
+    analyse.add_argument("--seed", type=_seed, default=0, metavar="N", help="the random seed (default: 0)")
+    analyse.set_defaults(run=_analyse)
+
+    batch = commands.add_parser("batch", help="run a notebook over a grid of parameters")
+    batch.add_argument(
+        "sweep", type=Path, metavar="SWEEP.yml", help="names a notebook, parameters and a grid"
+    )
+    _add_out(batch, "build/batch", "the runs, their tables and the summary page")
+    batch.add_argument(
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help=f"limit for one run (default: {DEFAULT_TIMEOUT:g})",
+    )
+    where = batch.add_mutually_exclusive_group()
+    _add_jobs(where)
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+    batch.set_defaults(run=_batch)
+
+    steps = commands.add_parser("course", help="release and grade the assignments").add_subparsers(
+        dest="step", required=True
+    )
+    release = steps.add_parser("release", help="write the student copies")
+    _add_out(release, "release", "the student copies")
+    release.set_defaults(run=_release)
+    grade = steps.add_parser("grade", help="grade a folder of submissions")
+    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="holds <student>/<assignment>/")
+    _add_out(grade, "graded", "grades.csv and the feedback")
+    _add_jobs(grade)
+    grade.set_defaults(run=_grade)
+    for step in (release, grade):
+        step.add_argument("--source", type=Path, metavar="DIR", help="your own edited assignments")
+    return parser

@@ -1,0 +1,105 @@
+"""``nlpca paper``: run the chapters, then build the book or store their outputs."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, as_completed
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from tqdm import tqdm
+
+from .. import paths
+from ..results import recorded
+from .chapters import chapters, find_chapter, read_notebook
+from .execute import execute
+from .files import write_csv, write_text
+from .parallel import notebook_pool
+from .stored import stored_form, warnings_in
+
+LEDGER, OVERVIEW = "09_what_held_up", "00_overview"  # the overview shows the ledger's claims
+CLAIMS = "claims.csv"
+BOOK_SWITCH = "NLPCA_BOOK_FRAMES"  # display.explore then keeps every frame of a slider
+
+Runner = Callable[[Path, Callable[[], bool]], NotebookNode]
+
+
+def paper(
+    names: Sequence[str], out: Path, seed: int | None = None, jobs: int | None = None, pdf: bool = False
+) -> Path:
+    """Run the named chapters, or all, into `out`; return the book of every chapter that `out` holds."""
+    from .book import build_book, build_pdf, find_chromium
+
+    if pdf:
+        find_chromium()  # fail before the chapters run, not after
+    selected = _select(names)
+    for target in (out / chapter.name for chapter in selected):
+        if target.exists() and "papermill" not in read_notebook(target)["metadata"]:
+            raise ValueError(f"{target} is not the output of a run and would be lost: choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    has_ledger = any(chapter.stem == LEDGER for chapter in selected)
+
+    def run(chapter: Path, cancelled: Callable[[], bool]) -> NotebookNode:
+        parameters: dict[str, object] = {} if seed is None else {"seed": seed}
+        if chapter.stem == OVERVIEW and has_ledger:
+            parameters["claims"] = CLAIMS  # relative to `out`, so that the book names no folder
+        frames = {BOOK_SWITCH: "1"}
+        executed = execute(chapter, out / chapter.name, parameters, cwd=out, env=frames, cancelled=cancelled)
+        if chapter.stem == LEDGER:
+            write_csv(recorded(executed)["claims"], out / CLAIMS)
+        return executed
+
+    _run_all(selected, run, jobs)
+    print("Building the book", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix="nlpca-") as pages:
+        for chapter in chapters():
+            if (out / chapter.name).exists():
+                write_text(stored_form(nbformat.read(out / chapter.name, 4)), Path(pages, chapter.name))
+        return (build_pdf if pdf else build_book)(Path(pages), out)
+
+
+def refresh(names: Sequence[str], jobs: int | None = None) -> None:
+    """Rewrite the outputs stored in the named chapters, or in all, and the ledger's recorded claims."""
+    if paths.NOTEBOOKS.is_relative_to(Path(paths.__file__).parent):
+        raise ValueError("--refresh rewrites the chapters of a checkout, and this is an installed package.")
+
+    def run(chapter: Path, cancelled: Callable[[], bool]) -> NotebookNode:
+        before = chapter.read_bytes()
+        stills = {BOOK_SWITCH: "0"}
+        executed = execute(chapter, None, cwd=chapter.parent, env=stills, cancelled=cancelled)
+        if chapter.read_bytes() != before:
+            raise ValueError(f"{chapter.name} was edited while it ran, so it is left as it is.")
+        write_text(stored_form(executed), chapter)
+        if chapter.stem == LEDGER:
+            write_csv(recorded(executed)["claims"], paths.DATA / "recorded" / CLAIMS)
+        return executed
+
+    _run_all(_select(names), run, jobs)
+
+
+def _select(names: Sequence[str]) -> list[Path]:
+    """The chapters to run, last first: the experiments at the end take longest, and the overview waits."""
+    return sorted({find_chapter(name) for name in names} or chapters(), reverse=True)
+
+
+def _run_all(selected: list[Path], run: Runner, jobs: int | None) -> None:
+    """Run chapters side by side, the overview after the ledger; the first failure stops them all."""
+    futures: dict[str, Future[NotebookNode]] = {}
+    with notebook_pool(jobs) as (pool, cancelled), tqdm(total=len(selected), unit="chapter") as bar:
+
+        def run_in_turn(chapter: Path) -> NotebookNode:
+            if chapter.stem == OVERVIEW and LEDGER in futures:
+                futures[LEDGER].result()
+            executed = run(chapter, cancelled)
+            for warning in warnings_in(executed):
+                bar.write(f"{chapter.name}, {warning}", file=sys.stderr)
+            return executed
+
+        for chapter in selected:
+            futures[chapter.stem] = pool.submit(run_in_turn, chapter)
+        names = {future: name for name, future in futures.items()}
+        for future in as_completed(names):
+            future.result()
+            bar.set_postfix_str(f"{names[future]} done", refresh=False)
+            bar.update()
