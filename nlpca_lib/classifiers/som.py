@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, check_scalar, validate_data
 
-from .som_training import Grid, best_units, pca_start, train_batch, train_online
+from .som_training import Grid, best_units, pca_start, train_batch, train_online, with_ones
 
 FINAL_RADIUS = 0.5
 LEARNING_RATES = (0.5, 0.02)
@@ -46,31 +46,36 @@ class BaseSOM(BaseEstimator):
 
     def winners(self, X: ArrayLike) -> NDArray:
         """The number of each row's nearest unit, counted row by row; the lower number wins a tie."""
-        return self._best_units(self._checked(X))
+        return self._best_units(self._checked(X))[0]
+
+    def hits(self, X: ArrayLike) -> NDArray:
+        """The number of rows of X that each unit wins, of shape (rows, columns)."""
+        return np.bincount(self.winners(X), minlength=self._grid.size).reshape(self._grid.shape)
 
     def quantization_error(self, X: ArrayLike) -> float:
         """The mean distance from a row to its winner's weight, in the units of X."""
         rows = self._checked(X)
-        return float(np.linalg.norm(rows - self._unit_weights[self._best_units(rows)], axis=1).mean())
+        return float(np.linalg.norm(rows - self._unit_weights[self._best_units(rows)[0]], axis=1).mean())
 
     def topographic_error(self, X: ArrayLike) -> float:
         """The share of rows whose two nearest units are not neighbours; a diagonal is no neighbour."""
-        pairs = self.positions_.reshape(-1, 2)[self._best_units(self._checked(X), k=2)]
-        return float(np.mean(np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1) > NEIGHBOUR_DISTANCE))
+        pairs = self._best_units(self._checked(X), k=2)
+        first, second = self._grid.positions[pairs]
+        return float(np.mean(np.linalg.norm(first - second, axis=1) > NEIGHBOUR_DISTANCE))
 
     def u_matrix(self) -> NDArray:
         """The mean distance from each unit's weight to its neighbours' weights, of shape (rows, columns)."""
         check_is_fitted(self, "weights_")
         weights = self._unit_weights
-        pairs = KDTree(self.positions_.reshape(-1, 2)).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
+        pairs = KDTree(self._grid.positions).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
         lengths = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
         totals = np.bincount(pairs.ravel(), lengths.repeat(2), len(weights))
-        return (totals / np.bincount(pairs.ravel(), minlength=len(weights)).clip(1)).reshape(self.hits_.shape)
+        return (totals / np.bincount(pairs.ravel(), minlength=len(weights)).clip(1)).reshape(self._grid.shape)
 
-    def _train(self, X: NDArray) -> tuple[Grid, NDArray]:
-        """Fit the map to validated rows; return its grid and each row's winner."""
+    def _train(self, X: NDArray) -> None:
+        """Fit the map to validated rows."""
         check_scalar(self.epochs, "epochs", Integral, min_val=0)
-        grid = Grid(self._grid_shape(len(X)), self.topology)
+        self._grid = grid = Grid(self._grid_shape(len(X)), self.topology)
         automatic = (max(max(grid.shape) / 4, 1), FINAL_RADIUS)
         radii = self._schedule("radius", automatic if np.array_equal(self.radius, "auto") else self.radius)
         rng = np.random.default_rng(self.random_state)
@@ -89,9 +94,6 @@ class BaseSOM(BaseEstimator):
             weights = train_batch(rows, weights, grid, radii, rng)
         self.weights_ = (weights * self._scale + self._centre).reshape(*grid.shape, -1)
         self.positions_ = grid.positions.reshape(*grid.shape, 2)
-        winners = best_units(rows, weights)
-        self.hits_ = np.bincount(winners, minlength=grid.size).reshape(grid.shape)
-        return grid, winners
 
     def _grid_shape(self, n_rows: int) -> tuple[int, int]:
         if self.rule not in MAX_UNITS:
@@ -129,7 +131,7 @@ class BaseSOM(BaseEstimator):
 
     def _best_units(self, X: NDArray, k: int = 1, among: NDArray | slice = slice(None)) -> NDArray:
         rows, weights = ((table - self._centre) / self._scale for table in (X, self._unit_weights[among]))
-        return best_units(rows, weights, k)
+        return best_units(with_ones(rows), weights, k)
 
     @property
     def _unit_weights(self) -> NDArray:
@@ -165,8 +167,6 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseSOM):
         Each unit's place among the data.
     positions_ : ndarray of shape (rows, columns, 2)
         Each unit's (x, y) on the map. Neighbours lie 1 apart.
-    hits_ : ndarray of shape (rows, columns)
-        The number of training rows that each unit wins.
 
     References
     ----------
@@ -192,4 +192,4 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseSOM):
     def transform(self, X: ArrayLike) -> NDArray:
         """The (x, y) on the map of each row's winning unit."""
         winners = self.winners(X)
-        return self.positions_.reshape(-1, 2)[winners]
+        return self._grid.positions[winners]

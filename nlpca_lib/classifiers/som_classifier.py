@@ -29,7 +29,9 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         The training rows of each class that each unit wins.
     unit_probabilities_ : ndarray of shape (rows, columns, n_classes)
         Their shares; all zero in a unit that won no row.
-    weights_, positions_, hits_ : ndarray
+    hits_ : ndarray of shape (rows, columns)
+        The training rows that each unit wins.
+    weights_, positions_ : ndarray
         As in :class:`SOM`.
 
     Examples
@@ -46,7 +48,8 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        grid, winners = self._train(rows)
+        self._train(rows)
+        grid, winners = self._grid, self._best_units(rows)[0]
         counts = np.zeros((grid.size, len(self.classes_)), dtype=int)
         np.add.at(counts, (winners, codes), 1)
 
@@ -55,6 +58,7 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         nearby = grid.neighbourhood_sums(counts, np.arange(grid.size), radius=1)
         votes = counts + TIE_BREAK * tied * np.round(nearby / nearby.sum(axis=1, keepdims=True), 3)
         self.class_hits_ = counts.reshape(*grid.shape, -1)
+        self.hits_ = self.class_hits_.sum(axis=2)
         self.unit_probabilities_ = (votes / votes.sum(axis=1, keepdims=True).clip(1)).reshape(*grid.shape, -1)
         return self
 
@@ -62,7 +66,7 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         """Class probabilities, of shape (n_rows, n_classes), in the order of `classes_`."""
         rows = self._checked(X)
         labelled = self.hits_.ravel() > 0
-        return self.unit_probabilities_[self.hits_ > 0][self._best_units(rows, among=labelled)]
+        return self.unit_probabilities_[self.hits_ > 0][self._best_units(rows, among=labelled)[0]]
 
     def predict(self, X: ArrayLike) -> NDArray:
         """The most probable class of each row."""

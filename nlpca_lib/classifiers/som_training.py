@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from ..kernels import nearest, squared_distances
+from ..kernels import squared_distances, tiles
 from ..reduction.linear import principal_axes
 
 TOPOLOGIES = ("rectangular", "hexagonal")
 INERTIA = 1e-3  # a unit's old weight counts as this many rows, so a unit far from every winner stays put
-HANDICAP = 1e-12  # added to a squared distance per unit of index, so that rounding never settles a tie
-SAMPLE_PER_UNIT = 4  # rows per unit that an epoch of radius 1 needs
-MIN_SAMPLE = 256
+HANDICAP = 1e-12  # counts against a unit per step of its index, so that rounding never settles a tie
+SAMPLE_PER_UNIT = 2  # rows per unit that an epoch of radius 1 needs
+MIN_SAMPLE = 128
 
 
 class Grid:
@@ -46,10 +46,26 @@ class Grid:
         return (along_x @ sums.reshape(*lattice, -1))[self.row, self.column]
 
 
-def best_units(rows: NDArray, weights: NDArray, k: int = 1) -> NDArray:
-    """The k units nearest to each row. Of units equally near but for rounding, the lower index wins."""
-    handicaps = np.sqrt(HANDICAP * np.arange(len(weights)))
-    return nearest(np.column_stack([rows, np.zeros(len(rows))]), np.column_stack([weights, handicaps]), k)
+def with_ones(rows: NDArray) -> NDArray:
+    """The rows with a last column of ones, which carries a product's constant term and counts a sum's rows."""
+    return np.column_stack([rows, np.ones(len(rows))])
+
+
+def best_units(extended: NDArray, weights: NDArray, k: int = 1) -> NDArray:
+    """The k units nearest to each row of ``with_ones(rows)``, of shape (k, n_rows); the lower index wins a tie.
+
+    The nearest unit has the largest x·w - |w|²/2, so one product ranks them all.
+    """
+    factor = np.empty((extended.shape[1], len(weights)))
+    factor[:-1], factor[-1] = weights.T, -np.vecdot(weights, weights) / 2 - HANDICAP * np.arange(len(weights))
+    best = np.empty((k, len(extended)), dtype=np.intp)
+    for tile in tiles(len(extended), len(weights)):
+        matches = extended[tile] @ factor
+        best[0, tile] = matches.argmax(axis=1)
+        for rank in range(1, k):
+            matches[np.arange(len(matches)), best[rank - 1, tile]] = -np.inf
+            best[rank, tile] = matches.argmax(axis=1)
+    return best
 
 
 def pca_start(rows: NDArray, grid: Grid) -> NDArray:
@@ -84,12 +100,12 @@ def train_batch(
     A wide neighbourhood pools the rows of many units, so a sample does for the early epochs. The last
     epoch sees every row.
     """
-    sizes = np.maximum(SAMPLE_PER_UNIT * grid.size / radii**2, MIN_SAMPLE).clip(max=len(rows)).astype(int)
+    sizes = np.maximum(SAMPLE_PER_UNIT * grid.size / radii**2, MIN_SAMPLE).astype(int)
     sizes[-1] = len(rows)
-    counted = np.column_stack([rows, np.ones(len(rows))])  # the last column sums to the denominator
-    counted = counted.take(rng.permutation(len(rows)), axis=0)
+    extended, start = with_ones(rows).take(rng.permutation(len(rows)), axis=0), 0
     for radius, size in zip(radii, sizes, strict=True):
-        sample = counted[:size]
-        sums = grid.neighbourhood_sums(sample, best_units(sample[:, :-1], weights), radius)
+        start = start if start + size <= len(rows) else 0  # fresh rows for as long as they last
+        sample, start = extended[start : start + size], start + size
+        sums = grid.neighbourhood_sums(sample, best_units(sample, weights)[0], radius)
         weights = (sums[:, :-1] + INERTIA * weights) / (sums[:, -1:] + INERTIA)
     return weights
