@@ -5,16 +5,33 @@ while its caller works on it, and memory does not grow with the number of rows a
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 KERNELS = ("rbf", "poly", "linear")
 TILE_ENTRIES = 2**16
 MIN_TILE_ROWS = 16  # fewer, and a product spends its time re-reading the other table
 # exp() is many times slower where it underflows, and so is a product with its subnormal results.
 MIN_EXPONENT = -300.0
+MAX_CANCELLED = 1e5  # terms of this size, cancelling in an exponent, leave it about ten digits
 
 Tiles = Iterator[tuple[slice, np.ndarray]]
+
+
+class Kernel(NamedTuple):
+    """The last four arguments of :func:`kernel_matrix`, to pass around together."""
+
+    kernel: str
+    gamma: float
+    degree: int = 2
+    coef0: float = 1
+
+
+def gaussian(sigma: float) -> Kernel:
+    """The papers' kernel exp(-|a - b|² / (2 sigma²))."""
+    return Kernel("rbf", 0.5 / min(max(float(sigma), 1e-100), 1e100) ** 2)
 
 
 def tiles(n_rows: int, n_columns: int) -> Iterator[slice]:
@@ -76,9 +93,10 @@ def kernel_tiles(
     if kernel not in KERNELS:
         raise ValueError(f"kernel must be one of {KERNELS}; got {kernel!r}.")
     left, right = _distance_factors(A, B) if kernel == "rbf" else (A, B.T)
+    too_narrow = kernel == "rbf" and gamma * right[-2].max() > MAX_CANCELLED
     right = right * {"rbf": -gamma, "poly": gamma, "linear": 1}[kernel]
     for rows in tiles(len(A), len(B)):
-        tile = left[rows] @ right
+        tile = -gamma * cdist(A[rows], B, "sqeuclidean") if too_narrow else left[rows] @ right
         if kernel == "rbf":
             exp_in_place(tile)
         elif kernel == "poly":
@@ -98,3 +116,11 @@ def kernel_matrix(
     for rows, tile in kernel_tiles(A, B, kernel, gamma, degree, coef0):
         K[rows] = tile
     return K
+
+
+def kernel_product(A: np.ndarray, B: np.ndarray, kernel: Kernel, weights: np.ndarray) -> np.ndarray:
+    """``kernel_matrix(A, B) @ weights``, without ever holding the matrix."""
+    product = np.empty((len(A), weights.shape[1]))
+    for rows, tile in kernel_tiles(A, B, *kernel):
+        product[rows] = tile @ weights
+    return product

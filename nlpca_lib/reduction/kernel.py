@@ -1,0 +1,271 @@
+"""PCA and LDA in the feature space of a kernel (Bilgin et al., eq. 13-16)."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, check_array, check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..kernels import KERNELS, Kernel, kernel_matrix, kernel_product
+from .kernel_space import principal_weights, require_memory, ridge_weights, uses_lanczos
+from .linear import fix_signs
+
+MAX_EXACT_ROWS = 8000  # 512 MB of kernel matrix
+DEFAULT_LANDMARKS = 1000
+
+
+class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """What both reductions share: a row scores ``k(x, landmarks_) @ dual_coef_ - offset_``."""
+
+    n_components: int | None
+    kernel: str
+    gamma: float | None
+    degree: int
+    coef0: float
+    n_landmarks: int | str | None
+    random_state: int | None
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Scores of the rows, of shape (n_rows, n_components), centred with the training mean."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return kernel_product(X - self._origin, self.landmarks_, self._kernel, self.dual_coef_) - self.offset_
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.dual_coef_.shape[1]
+
+    def _prepare(self, X: np.ndarray, n_matrices: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """Settle the kernel; return the rows as it sees them, and the landmarks (None for an exact fit)."""
+        if self.kernel not in KERNELS:
+            raise ValueError(f"kernel must be one of {KERNELS}; got {self.kernel!r}.")
+        if self.n_components is not None:
+            check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_scalar(self.degree, "degree", Integral, min_val=1)
+        if self.kernel == "poly" and not 0 <= self.coef0 < np.inf:
+            raise ValueError(
+                f"coef0 must be zero or positive; got {self.coef0}. "
+                "Otherwise the kernel matrix has negative eigenvalues, and no feature space exists."
+            )
+        if not (self.gamma is None or (isinstance(self.gamma, Real) and 0 < self.gamma < np.inf)):
+            raise ValueError(f"gamma must be a positive number or None; got {self.gamma!r}.")
+        size = (X**2).mean(axis=0).sum() if self.kernel == "poly" else X.var(axis=0).sum()
+        self.gamma_ = float(self.gamma or 1 / (size or 1))
+        self._kernel = Kernel(self.kernel, self.gamma_, self.degree, self.coef0)
+        # Centring does not change a linear kernel's scores, and saves their digits.
+        self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
+        X = X - self._origin
+
+        count = self.n_landmarks
+        if count == "auto":
+            count = None if len(X) <= MAX_EXACT_ROWS else DEFAULT_LANDMARKS
+        if count is None or check_scalar(count, "n_landmarks", Integral, min_val=1) >= len(X):
+            require_memory(len(X), n_matrices, f"Use landmarks: n_landmarks={DEFAULT_LANDMARKS}.")
+            self.landmarks_ = X
+            return X, None
+        require_memory(int(count), 7, f"Use fewer landmarks: n_landmarks={DEFAULT_LANDMARKS}.")
+        self.landmarks_ = np.random.default_rng(self.random_state).choice(X, int(count), replace=False)
+        return X, self.landmarks_
+
+    def _keep(self, weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Store the directions, given the training rows' uncentred scores, and return the final scores."""
+        mean = scores.mean(axis=0)
+        signed = fix_signs((scores - mean).T).T
+        signs = np.sign((signed * (scores - mean)).sum(axis=0))
+        self.dual_coef_, self.offset_ = weights * signs, mean * signs
+        return signed
+
+
+class KernelPCA(_KernelProjection):
+    """Principal components of the rows after a kernel has mapped them to its feature space.
+
+    Asking for more components leaves the earlier ones unchanged. Each is signed so that its largest
+    training score is positive. Components beyond those that the rows span are zero.
+
+    Parameters
+    ----------
+    n_components : int or None, default=2
+        None keeps every component that is not zero.
+    kernel : {"rbf", "poly", "linear"}, default="rbf"
+        exp(-gamma |a - b|²), (gamma a·b + coef0)^degree or a·b.
+    gamma : float or None, default=None
+        None follows the data's scale: one over the total variance, or for "poly" over the mean of |x|².
+        On standardised columns both are 1 / n_features.
+    degree : int, default=2
+    coef0 : float, default=1
+    n_landmarks : int, None or "auto", default="auto"
+        Seek directions among this many random rows (Nyström's method). None is exact, and is refused if
+        it cannot fit in memory. "auto" is exact up to 8,000 rows and takes 1,000 landmarks beyond.
+    random_state : int or None, default=0
+        Seeds the choice of landmarks; an exact fit does not depend on it.
+
+    Attributes
+    ----------
+    gamma_ : float
+    eigenvalues_ : ndarray of shape (n_components,)
+        Of the centred kernel matrix: each is the sum of its component's squared training scores.
+    landmarks_ : ndarray of shape (n_landmarks, n_features)
+        The rows kept in order to score new ones: all of them, in an exact fit.
+    dual_coef_ : ndarray of shape (n_landmarks, n_components)
+
+    References
+    ----------
+    Schölkopf, Smola and Müller (1998), Nonlinear component analysis as a kernel eigenvalue problem.
+
+    Examples
+    --------
+    >>> KernelPCA(1, kernel="linear").fit_transform([[0.0], [1.0], [5.0]]).round(2).ravel()
+    array([-2., -1.,  3.])
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = 2,
+        kernel: str = "rbf",
+        gamma: float | None = None,
+        degree: int = 2,
+        coef0: float = 1,
+        n_landmarks: int | str | None = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Find the components of X."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
+        """Find the components of X and return its scores."""
+        data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        few = isinstance(self.n_components, Integral) and uses_lanczos(len(data), self.n_components)
+        rows, landmarks = self._prepare(data, n_matrices=1 if few else 5)
+        count = self.n_components or len(self.landmarks_)
+        if count > len(self.landmarks_):
+            raise ValueError(f"n_components={count} exceeds the {len(self.landmarks_)} rows or landmarks.")
+        values, weights = principal_weights(rows, landmarks, self._kernel, count)
+        count = self.n_components or max(int(np.count_nonzero(values)), 1)
+        self.eigenvalues_, weights = values[:count], weights[:, :count]
+        scores = self._keep(weights, kernel_product(rows, self.landmarks_, self._kernel, weights))
+        self._mean = data.mean(axis=0)
+        self._loadings = scores.T @ (data - self._mean) / np.where(values > 0, values, 1)[:count, None]
+        return scores
+
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
+        """Rows estimated from their scores by least squares: PCA's reconstruction, for a linear kernel."""
+        check_is_fitted(self)
+        return check_array(X) @ self._loadings + self._mean
+
+
+class KernelLDA(_KernelProjection):
+    """Fisher's discriminant directions in a kernel's feature space.
+
+    Each direction maximises between-class scatter over within-class scatter plus a ridge, and is scaled
+    so that the latter, per row, is one. Order and signs are fixed as in :class:`KernelPCA`.
+
+    Parameters
+    ----------
+    n_components : int or None, default=None
+        At most the number of classes minus one, which None asks for.
+    kernel, gamma, degree, coef0, n_landmarks, random_state
+        As in :class:`KernelPCA`.
+    regularisation : float, default=1
+        The ridge, in units of the mapped rows' total variance. Near zero, an RBF kernel sends each
+        training class to a single point, whatever the labels, and new rows fall anywhere.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    eigenvalues_ : ndarray of shape (n_components,)
+        The ratio that each direction reached.
+    gamma_, landmarks_, dual_coef_
+        As in :class:`KernelPCA`.
+
+    References
+    ----------
+    Mika, Rätsch, Weston, Schölkopf and Müller (1999), Fisher discriminant analysis with kernels.
+
+    Examples
+    --------
+    >>> scores = KernelLDA().fit_transform([[-3.0], [-0.1], [0.1], [3.0], [0.0]], list("abbab"))
+    >>> (scores > 0).ravel().tolist()
+    [True, False, False, True, False]
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        kernel: str = "rbf",
+        gamma: float | None = None,
+        degree: int = 2,
+        coef0: float = 1,
+        regularisation: float = 1,
+        n_landmarks: int | str | None = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.regularisation = regularisation
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find the directions that part the classes y."""
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
+        """Find the directions that part the classes y, and return the scores of X."""
+        data, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        check_classification_targets(labels)
+        rows, landmarks = self._prepare(data, n_matrices=1)
+        self.classes_, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        limit = len(sizes) - 1
+        count = self.n_components or max(limit, 1)
+        if count > limit:
+            raise ValueError(
+                f"n_components={count} exceeds the limit of classes minus one: "
+                f"y holds {len(sizes)} class(es), so at most {limit}."
+            )
+        if not (isinstance(self.regularisation, Real) and 0 <= self.regularisation < np.inf):
+            raise ValueError(f"regularisation must be zero or positive; got {self.regularisation!r}.")
+
+        # Regress the class indicators on the mapped rows: Fisher's directions are mixtures of the results.
+        indicators = (np.eye(len(sizes))[codes] - sizes / len(rows)) / np.sqrt(sizes)
+        ridge = self.regularisation * self._total_variance(rows)
+        weights = ridge_weights(rows, landmarks, self._kernel, indicators, ridge)
+        fitted = kernel_product(rows, self.landmarks_, self._kernel, weights)
+        shares, mixtures = np.linalg.eigh(indicators.T @ fitted)  # between-class over total scatter
+        shares, mixtures = shares[::-1][:count].clip(0, 1 - 1e-12), mixtures[:, ::-1][:, :count]
+        found = shares > 1e-10 * shares[0] + 1e-20
+        if not found.all():
+            message = f"The class means span only {found.sum()} of {count} directions; the rest score zero."
+            warnings.warn(message, stacklevel=2)
+        self.eigenvalues_ = found * shares / (1 - shares)
+        mixtures = mixtures * np.sqrt(len(rows) / np.where(found, shares * (1 - shares), np.inf))
+        return self._keep(weights @ mixtures, fitted @ mixtures)
+
+    def _total_variance(self, X: np.ndarray) -> float:
+        """Mean squared distance of the mapped rows from their mean, on at most 500 of them."""
+        sample = X if len(X) <= 500 else np.random.default_rng(0).choice(X, 500, replace=False)
+        K = kernel_matrix(sample, sample, *self._kernel)
+        return K.diagonal().mean() - K.mean()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

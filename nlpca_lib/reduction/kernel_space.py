@@ -1,0 +1,149 @@
+"""Linear algebra in a kernel's feature space, exactly or through landmarks.
+
+A direction in that space is a weighted sum of mapped rows, so every answer here is a matrix of weights:
+a row x scores ``k(x, landmarks) @ weights``, plus a constant. With ``landmarks=None`` every training row
+serves and the answer is exact. Otherwise directions are sought among the landmarks alone (Nyström's
+method), but are still fitted to every row.
+"""
+
+import numpy as np
+import psutil
+from scipy import linalg
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
+
+from ..kernels import Kernel, kernel_matrix, kernel_tiles, tiles
+
+RANK_TOLERANCE = 1e-10  # a landmark with less of its squared length outside the others' span adds nothing
+ROUNDING = 1e-14  # times the rows and the largest entry: the most that rounding moves an eigenvalue
+BLOCK_ROWS = 2048
+
+
+def require_memory(n_rows: int, n_matrices: int, way_out: str) -> None:
+    """Refuse, before any work, a fit whose square matrices cannot be held."""
+    needed, available = 8 * n_matrices * n_rows**2, psutil.virtual_memory().available
+    if needed > available:
+        raise ValueError(
+            f"A kernel matrix of {n_rows:,} rows needs {needed / 1e9:,.1f} GB to fit, "
+            f"and {available / 1e9:,.1f} GB is available. {way_out}"
+        )
+
+
+def _centred_gram(X: np.ndarray, kernel: Kernel) -> tuple[np.ndarray, float]:
+    """The kernel matrix of the rows less their feature-space mean, and its rounding level."""
+    K = kernel_matrix(X, X, *kernel)
+    means, rounding = K.mean(axis=0), _rounding(K.diagonal())
+    for rows in tiles(*K.shape):
+        K[rows] -= means
+        K[rows] -= means[rows, None] - means.mean()
+    return K, rounding
+
+
+def _rounding(diagonal: np.ndarray) -> float:
+    return ROUNDING * len(diagonal) * (diagonal.max() or 1)
+
+
+def landmark_basis(landmarks: np.ndarray, kernel: Kernel) -> np.ndarray:
+    """Weights of orthonormal directions that span the mapped landmarks, by pivoted Cholesky."""
+    K = kernel_matrix(landmarks, landmarks, *kernel)
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(K.T, tol=RANK_TOLERANCE * K.max(), overwrite_a=True)
+    basis = np.zeros((len(landmarks), max(rank, 1)))
+    if rank:
+        basis[pivots[:rank] - 1] = np.triu(linalg.lapack.dtrtri(factor[:rank, :rank])[0])
+    return basis
+
+
+def _scatter(
+    X: np.ndarray, landmarks: np.ndarray, kernel: Kernel, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The landmarks' basis, the rows' scatter in it, their products with centred targets, and rounding."""
+    basis = landmark_basis(landmarks, kernel)
+    size = basis.shape[1]
+    total, scatter, products = np.zeros(size), np.zeros((size, size)), np.zeros((size, targets.shape[1]))
+    for start in range(0, len(X), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        features = kernel_matrix(X[rows], landmarks, *kernel) @ basis
+        total += features.sum(axis=0)
+        scatter += features.T @ features
+        products += features.T @ targets[rows]
+    rounding = _rounding(scatter.diagonal())
+    return basis, scatter - np.outer(total, total) / len(X), products, rounding
+
+
+def ridge_weights(
+    X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, targets: np.ndarray, ridge: float
+) -> np.ndarray:
+    """The directions w that minimise |w·φ(X) + b - targets|² + ridge |w|², one for each target column.
+
+    The ridge is never taken below rounding error, so repeated rows are no obstacle.
+    """
+    targets = targets - targets.mean(axis=0)
+    if landmarks is None:
+        K, rounding = _centred_gram(X, kernel)
+        weights = _solve(K, max(ridge, 10 * rounding), targets)
+        return weights - weights.mean(axis=0)  # a sum of centred rows is a sum of rows with centred weights
+    basis, scatter, products, rounding = _scatter(X, landmarks, kernel, targets)
+    return basis @ _solve(scatter, max(ridge, 10 * rounding), products)
+
+
+def _solve(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
+    matrix.flat[:: len(matrix) + 1] += ridge
+    factor = linalg.cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, right, check_finite=False)
+
+
+def principal_weights(
+    X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scatter along each of the leading principal directions, and their weights.
+
+    Where the rows span fewer directions than ``count``, the rest have zero scatter and zero weights.
+    """
+    if landmarks is None:
+        values, vectors, rounding = _gram_eigenpairs(X, kernel, count)
+        weights = (vectors - vectors.mean(axis=0)) / np.sqrt(np.maximum(values, rounding))
+    else:
+        basis, scatter, _, rounding = _scatter(X, landmarks, kernel, X[:, :0])
+        values, vectors = _leading_eigenpairs(scatter, count)
+        weights = basis @ vectors
+    rank = int((values > rounding).sum())
+    return np.pad(values[:rank], (0, count - rank)), np.pad(weights[:, :rank], ((0, 0), (0, count - rank)))
+
+
+def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    # LAPACK's routines for a few eigenpairs can return none when many are equal, as under a narrow kernel.
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def uses_lanczos(n_rows: int, count: int) -> bool:
+    """Whether so few eigenpairs are wanted that it pays to find them from products alone."""
+    return n_rows >= 100 and count <= n_rows // 10
+
+
+def _gram_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+    if uses_lanczos(len(X), count):
+        try:
+            return _lanczos(X, kernel, count)
+        except ArpackNoConvergence:  # a very narrow kernel makes the eigenvalues all but equal
+            require_memory(len(X), 5, "The kernel is very narrow: lower gamma, or set n_landmarks.")
+    K, rounding = _centred_gram(X, kernel)
+    return *_leading_eigenpairs(K, count), rounding
+
+
+def _lanczos(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Leading eigenpairs of the centred kernel matrix, from one triangle of the uncentred one."""
+    K = np.empty((len(X), len(X)))
+    for start in range(0, len(X), 256):
+        stop = start + 256
+        block = K[start:stop, :stop]
+        for rows, tile in kernel_tiles(X[start:stop], X[:stop], *kernel):
+            block[rows] = tile
+    rounding = _rounding(K.diagonal())
+
+    def product(vector: np.ndarray) -> np.ndarray:
+        image = linalg.blas.dsymv(1.0, K.T, vector - vector.mean())
+        return image - image.mean() + rounding * vector  # the shift keeps constant data from giving zero
+
+    operator = LinearOperator(K.shape, product, dtype=float)
+    values, vectors = eigsh(operator, count, which="LA", tol=1e-10, maxiter=30, rng=0)
+    return values[::-1] - rounding, vectors[:, ::-1], rounding
