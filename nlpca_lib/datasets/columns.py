@@ -1,0 +1,223 @@
+"""What each column of a user's table is, and the numbers that it becomes."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from . import numbers
+from .cells import Cells
+
+MAX_CATEGORIES = 20
+_MISSING_CODES = (-9999, -999, -99, 99, 999, 9999)
+_PERSON = (
+    "patient|pat|pt|subject|subj|participant|person|case|record|sample|specimen|study|hospital|chart|row"
+)
+_SURE_IDENTIFIER = re.compile(
+    rf"\b(id|identifier|uu?id|pid|mrn|ssn|seqn|usubjid|rownames"
+    rf"|({_PERSON}|nhs|serial|code) ?(id|no|nr|num|number))\b"
+)
+_LIKELY_IDENTIFIER = re.compile(
+    rf"({_PERSON})( code)?|no|nr|number|index|code|name|unnamed 0|(zip|post) ?code|"
+)
+_DATE_NAME = re.compile(r"\b(date|datum|dob|birthdate|timestamp)\b")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](\d\d?,? )?\d{{2,4}}"
+    r"|\d\d?:\d\d(:\d\d)?)([ T].*)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Column:
+    """One column: its kind, its treatment in words, and the features that it gives, if any."""
+
+    name: str
+    kind: str
+    treatment: str
+    gaps: int
+    features: dict[str, np.ndarray] = field(default_factory=dict)
+    levels: list[str] = field(default_factory=list)
+    caution: str = ""
+
+
+class ColumnReader:
+    """Interprets the columns of one table, which share a decimal mark unless their cells show otherwise."""
+
+    def __init__(self, cells: Cells, decimal: str | None) -> None:
+        if decimal not in (None, "", ".", ","):
+            raise ValueError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
+        self.cells, self.decimal = cells, decimal
+        self.positions = {name: position for position, name in enumerate(cells.names)}
+        self.marks = numbers.marks_shown(cells.body.ravel()) | ({"."} if cells.separator == "," else set())
+
+    def text(self, name: str) -> np.ndarray:
+        """A column's cells, with every sign of a missing value made empty."""
+        cells = self.cells.body[:, self.positions[name]]
+        return np.array(["" if cell.casefold() in numbers.GAPS else cell for cell in cells], dtype=object)
+
+    def categories(self, name: str) -> np.ndarray:
+        """A column's cells, with one spelling for "Benign" and "benign", and for 1 and 1.0."""
+        cells = self.text(name)
+        usual: dict[str, str] = {}
+        for cell, _ in Counter(cells).most_common():
+            usual.setdefault(_category_key(cell), re.sub(r"^(-?\d+)[.,]0$", r"\1", cell))
+        return np.array([usual[_category_key(cell)] for cell in cells], dtype=object)
+
+    def describe(self, name: str, keep: bool = False) -> Column:
+        """Decide what a column is. With `keep`, it is never taken for an identifier or a date."""
+        cells = self.text(name)
+        filled = cells[cells != ""]
+        gaps, n_distinct = len(cells) - len(filled), len(set(filled))
+        words = " ".join(
+            re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("#", " no")))
+        ).lower()
+        if not n_distinct:
+            return Column(name, "empty", "left out", gaps)
+        if not keep and _named_as_identifier(words, filled, n_distinct):
+            return Column(name, "identifier", "left out, because of its name", gaps)
+        if not keep and _holds_dates(words, filled):
+            return Column(name, "date", "left out", gaps)
+
+        values, stray, unit = self._parse(name, cells)
+        found = values[~np.isnan(values)]
+        share = len(found) / max(len(found) + stray.sum(), 1)
+        if share >= 0.5 or (share >= 0.2 and len(set(found)) >= 5):
+            self._refuse_stray(name, cells, stray)
+            return _number_column(
+                name, values, unit, keep, padded=any(re.match(r"0\d+$", cell) for cell in filled[:50])
+            )
+
+        levels = sorted(set(self.categories(name)) - {""})
+        if len(levels) == 1:
+            return Column(name, "constant", "left out: it has one value", gaps)
+        if not keep and len(levels) > min(MAX_CATEGORIES, max(len(filled) / 2, 3)):
+            return Column(name, "text", f"left out: {len(levels):,} different values", gaps)
+        if len(levels) > 5 * MAX_CATEGORIES:
+            raise ValueError(
+                f"Column {name!r} cannot be kept: {len(levels):,} values are too many categories."
+            )
+        features = self.indicators(name, levels)
+        treatment = f"used as 0 or 1 for {', '.join(levels[-len(features) :])}"
+        return Column(name, "category", treatment, gaps, features, levels)
+
+    def values(self, name: str) -> np.ndarray:
+        """A column that must hold numbers."""
+        cells = self.text(name)
+        values, stray, _ = self._parse(name, cells)
+        self._refuse_stray(name, cells, stray)
+        return values
+
+    def indicators(self, name: str, levels: list[str]) -> dict[str, np.ndarray]:
+        """A 0/1 feature for each level of a column; of two levels, only the second is needed."""
+        cells = self.text(name)
+        keys = np.array([_category_key(cell) for cell in cells], dtype=object)
+        unknown = ~np.isin(keys, ["", *map(_category_key, levels)])
+        if unknown.any():
+            raise ValueError(
+                f"{self._place(name, cells, unknown)} is not one of {', '.join(map(repr, levels))}."
+            )
+        return {
+            f"{name}={level}": np.where(keys == "", np.nan, keys == _category_key(level))
+            for level in (levels[1:] if len(levels) == 2 else levels)
+        }
+
+    def _parse(self, name: str, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+        """The values, a mask of the cells that are neither numbers nor gaps, and the unit."""
+        filled = np.array(
+            [bool(cell) and cell.casefold() not in numbers.GAPS_AMONG_NUMBERS for cell in cells]
+        )
+        bare, unit = numbers.without_unit(cells[filled])
+        values = np.full(len(cells), np.nan)
+        values[filled] = numbers.parse(bare, self.decimal or self._decimal_mark(name, bare))
+        return values, filled & np.isnan(values), unit
+
+    def _decimal_mark(self, name: str, cells: np.ndarray) -> str:
+        own = numbers.marks_shown(cells)
+        if len(own) == 2:  # the rarer spelling is then reported as a stray cell
+            return min(".,", key=lambda mark: np.isnan(numbers.parse(cells, mark)).sum())
+        if len(marks := own or self.marks) == 1:
+            return min(marks)
+        doubtful = numbers.first_ambiguous(cells)
+        if doubtful and (marks or "," in doubtful or self.cells.separator == ";"):
+            raise ValueError(
+                f"Column {name!r}: {doubtful!r} could be a decimal or grouped thousands. "
+                "Name the decimal mark with --decimal . or --decimal ,"
+            )
+        return "."
+
+    def _refuse_stray(self, name: str, cells: np.ndarray, stray: np.ndarray) -> None:
+        if stray.any():
+            others = f" (nor are {stray.sum() - 1:,} more)" if stray.sum() > 1 else ""
+            raise ValueError(
+                f"{self._place(name, cells, stray)} is not a number{others}. "
+                "Correct it, empty the cell, or leave the column out with --drop."
+            )
+
+    def _place(self, name: str, cells: np.ndarray, faulty: np.ndarray) -> str:
+        return f"Row {self.cells.row_numbers[faulty][0]}, column {name!r}: {cells[faulty][0][:40]!r}"
+
+
+def _category_key(cell: str) -> str:
+    # Case can matter in a short code: the genotypes AA, Aa and aa are three categories.
+    is_genotype = len(cell) == 2 and cell[0].lower() == cell[1].lower()
+    return cell if is_genotype else re.sub(r"^(-?\d+)[.,]0$", r"\1", cell.casefold().removesuffix("."))
+
+
+def _named_as_identifier(words: str, filled: np.ndarray, n_distinct: int) -> bool:
+    named = _SURE_IDENTIFIER.search(words) or (_LIKELY_IDENTIFIER.fullmatch(words) and n_distinct > 10)
+    # "NO" may be nitric oxide and "ID" a diameter, but an identifier has no fractions.
+    return bool(named) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in filled)
+
+
+def _holds_dates(words: str, filled: np.ndarray) -> bool:
+    sample = filled[:200]
+    if _DATE_NAME.search(words) and all(re.fullmatch(r"\d{5,}([.,]\d*)?", cell) for cell in sample):
+        return True  # a spreadsheet's day count, or 20240131
+    return sum(bool(_DATE.fullmatch(cell)) for cell in sample) > len(sample) / 2
+
+
+def _number_column(name: str, values: np.ndarray, unit: str, keep: bool, padded: bool) -> Column:
+    found = values[~np.isnan(values)]
+    distinct, gaps = np.unique(found), len(values) - len(found)
+    if len(distinct) == 1:
+        return Column(name, "constant", "left out: it has one value", gaps)
+    if np.abs(found).max() > 1e100:
+        raise ValueError(
+            f"Column {name!r} holds {np.abs(found).max():g}, which is too large to compute with."
+        )
+    column = Column(
+        name, "number", f"used, without its unit {unit}" if unit else "used", gaps, {name: values}
+    )
+    if not keep and not unit and len(distinct) >= 10 and (distinct % 1 == 0).all():
+        if padded or _counts_rows(found, distinct):
+            return Column(name, "identifier", "left out: its values look like serial numbers", gaps)
+        if len(distinct) == len(found):
+            column.caution = (
+                f"{name!r} is a different whole number in every row. If it is an identifier, --drop it."
+            )
+    for code, neighbour in (distinct[[0, 1]], distinct[[-1, -2]]):
+        if code in _MISSING_CODES and abs(code - neighbour) > np.ptp(distinct) / 2 and len(distinct) > 2:
+            column.caution = (
+                f"{name!r} holds {code:g}, read as a number. If it means missing, empty those cells."
+            )
+    return column
+
+
+def _counts_rows(found: np.ndarray, distinct: np.ndarray) -> bool:
+    """Whether whole numbers behave as serial numbers do, and as measurements would not."""
+    steps = np.diff(found)
+    if found[0] in (0, 1) and np.isin(steps, (0, 1)).all():  # 1, 1, 2, 3, 3, ...
+        return True
+    if len(distinct) < 0.9 * len(found):
+        return False
+    in_order = (steps > 0).all() or (steps < 0).all()
+    # Measurements in so narrow a range would often coincide, as birthdays do.
+    expected_ties = len(found) ** 2 / (2 * np.ptp(distinct))
+    too_few_ties = expected_ties > 5 + 5 * (len(found) - len(distinct))
+    long_codes = (
+        distinct[0] >= 1e5 and len(str(distinct[0])) == len(str(distinct[-1])) and (distinct % 10).any()
+    )
+    return bool(in_order or too_few_ties or long_codes)

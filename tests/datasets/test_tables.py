@@ -1,0 +1,219 @@
+import gzip
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from nlpca_lib import read_table
+from nlpca_lib.datasets import rows
+from nlpca_lib.datasets.tables import inspect_table
+
+PLAIN = "age,dose,Outcome\n61,1.5,ill\n47,-0.25,well\n55,1234.5,ill\n38,,well\n"
+VALUES = [[61, 1.5], [47, -0.25], [55, 1234.5], [38, np.nan]]
+CLASSES = ["ill", "well", "ill", "well"]
+SEMICOLONS = PLAIN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(text, name="table.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+def assert_is_plain_table(table):
+    assert list(table.X) == ["age", "dose"]
+    assert_array_equal(table.X, VALUES)
+    assert table.y.tolist() == CLASSES
+
+
+def with_column(save, name, cells, **options):
+    """A table of one ordinary measurement and the given column."""
+    frame = pd.DataFrame({"x": np.sin(np.arange(len(cells))), name: cells})
+    return inspect_table(save(frame.to_csv(index=False)), **options)
+
+
+SAME_TABLE = {
+    "plain": PLAIN,
+    "byte-order mark": "\ufeff" + PLAIN,
+    "Windows lines": PLAIN.replace("\n", "\r\n"),
+    "tabs": PLAIN.replace(",", "\t"),
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1234", "1.234"),
+    "thousands spaces": SEMICOLONS.replace("1234", "1\u00a0234"),
+    "thousands commas": PLAIN.replace("1234.5", '"1,234.5"'),
+    "title": "Ward 3, spring\n\n" + PLAIN,
+    "export details": "Year,2020\nSource,clinic\n" + PLAIN,
+    "two header rows": "Measured,,Found\n" + PLAIN,
+    "units": PLAIN.replace("Outcome\n", "Outcome\nyears,mg,\n"),
+    "empty rows": PLAIN.replace("ill\n", "ill\n\n,,\n"),
+    "total and remark": PLAIN + "Total,1235.75,\n* dose not recorded\n",
+    "spaces": PLAIN.replace(",", " , "),
+    "trailing separators": PLAIN.replace("\n", ",\n"),
+    "NA": PLAIN.replace(",,", ",NA,"),
+    "question mark": PLAIN.replace(",,", ",?,"),
+    "typographic minus": PLAIN.replace("-", "−"),
+    "class spelt twice": PLAIN.replace("1234.5,ill", "1234.5,Ill."),
+}
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_a_table_reads_the_same_however_it_was_saved(save, text):
+    assert_is_plain_table(inspect_table(save(text), "OUTCOME"))
+    assert_array_equal(inspect_table(save(text)).X[["age", "dose"]], VALUES)
+
+
+def test_compressed_files_and_workbooks(save, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"about": ["made up"] * 30}).to_excel(book, sheet_name="Notes")
+        pd.read_csv(save(PLAIN)).to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(PLAIN.encode()))
+    with zipfile.ZipFile(tmp_path / "book.zip", "w") as archive:
+        archive.write(tmp_path / "book.xlsx", "book.xlsx")
+    for name in ["t.csv.gz", "book.zip", "book.xlsx"]:
+        table = inspect_table(tmp_path / name, "outcome")
+        assert_is_plain_table(table)
+    assert table.row_numbers.tolist() == [4, 5, 6, 7]
+    assert "not 'Notes'" in table.notes[0]
+
+
+def test_a_workbooks_numbers_are_not_regrouped_beside_decimal_commas(tmp_path):
+    pd.DataFrame({"a": [1.234, 2.345], "b": ["1,5", "2,5"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    assert_array_equal(inspect_table(tmp_path / "t.xlsx").X, [[1.234, 1.5], [2.345, 2.5]])
+
+
+def test_row_names_without_a_heading_do_not_shift_the_columns(save):
+    table = inspect_table(save("a\tb\nr1\t0.5\t7.5\nr2\t0.6\t8.5\nr3\t0.1\t1.5\nr4\t0.2\t2.5\n"))
+    assert table.X.to_dict("list") == {"a": [0.5, 0.6, 0.1, 0.2], "b": [7.5, 8.5, 1.5, 2.5]}
+
+
+def test_every_skipped_row_is_reported_and_a_patient_with_odd_initials_is_kept(save):
+    table = inspect_table(
+        save("Ward 3\nwho,x,y\nAB,1,ill\nCD,2,well\nEF,5,well\nSD,3,ill\nMean,2.75,\n"), "y"
+    )
+    assert table.X.x.tolist() == [1, 2, 5, 3]
+    assert [note.split(" (")[0] for note in table.notes] == ["Row 1", "Row 7"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ("age,dose,outcome\n", "no rows of data"),
+        ("a b outcome\n1 2 ill\n", "only one column"),
+        ("61,1.5,ill\n47,2.5,well\n", "Add a header row"),
+        (PLAIN.replace("Outcome", "Outcomes"), "Did you mean 'Outcomes'"),
+        (PLAIN.replace("dose", "Outcome"), "Two columns are called"),
+        (PLAIN.replace("47", "old"), "Row 3, column 'age': 'old' is not a number"),
+        (PLAIN.replace("47", "<5"), "'<5' is not a number"),
+        (PLAIN.replace("47", "inf"), "'inf' is not a number"),
+        (PLAIN.replace("47", "10²"), "'10²' is not a number"),
+        (PLAIN.replace("1.5", '"1,5"'), "'1,5' is not a number"),
+        (PLAIN.replace("1.5", "1,5"), "Row 2 has 4 cells"),
+        (PLAIN.replace("47,", ""), "Row 3 has 2 cells"),
+        (PLAIN.replace("47", '"47'), "Row 3 .* quotation marks"),
+        (PLAIN.replace("47", '"').replace("55", '"'), "joins several rows"),
+        ("a;outcome\n1,234;ill\n2,345;well\n", "--decimal"),
+    ],
+)
+def test_a_faulty_file_gets_one_line_that_names_the_cause(save, text, cause):
+    with pytest.raises(ValueError, match=cause) as error:
+        read_table(save(text), "outcome")
+    assert "\n" not in str(error.value)
+
+
+def test_an_option_settles_what_the_file_leaves_open(save):
+    path = save("a;é\n1,234;ill\n2,345;well\n", encoding="cp1252")
+    with pytest.raises(ValueError, match="--encoding"):
+        read_table(path, "é")
+    assert read_table(path, "é", encoding="cp1252", decimal=",")[0].a.tolist() == [1.234, 2.345]
+    assert read_table(path, "é", encoding="cp1252", decimal=".")[0].a.tolist() == [1234, 2345]
+
+
+@pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_TEXT_BYTES"])
+def test_a_table_past_the_limit_is_refused(save, monkeypatch, limit):
+    monkeypatch.setattr(rows, limit, 5)
+    with pytest.raises(ValueError, match="limit"):
+        read_table(save(PLAIN))
+
+
+SHUFFLED = np.random.default_rng(0).permutation(40)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("PatientID", SHUFFLED * 37 % 101, "identifier"),
+        ("Patient #", SHUFFLED * 977, "identifier"),
+        ("x1", SHUFFLED + 100, "identifier"),
+        ("x1", np.arange(40) ** 2 + 5, "identifier"),
+        ("x1", SHUFFLED * 9973 + 1_000_000, "identifier"),
+        ("x1", [f"{n * 211:05}" for n in SHUFFLED], "identifier"),
+        ("x1", np.arange(40) // 2 + 1, "identifier"),
+        ("lipid", SHUFFLED % 25 + 100, "number"),
+        ("NO", SHUFFLED / 8, "number"),
+        ("platelets", SHUFFLED * 7000 + 150_000, "number"),
+        ("seen", [f"{n % 28 + 1}/02/2024" for n in SHUFFLED], "date"),
+        ("visit_date", SHUFFLED % 30 + 44000, "date"),
+        ("remark", [f"seen by doctor {n}" for n in SHUFFLED], "text"),
+        ("weight", [f"{n + 50} kg" for n in SHUFFLED], "number"),
+        ("site", [3] * 40, "constant"),
+        ("spare", ["NA"] * 40, "empty"),
+    ],
+)
+def test_each_kind_of_column_is_recognised(save, name, cells, kind):
+    table = with_column(save, name, cells)
+    assert table.columns[1].kind == kind
+    assert (name in table.X) == (kind == "number")
+
+
+def test_categories_become_indicators_and_keep_their_gaps(save):
+    X = with_column(save, "gene", ["AA", "Aa", "aa", "?"] * 2).X
+    assert_array_equal(X[["gene=AA", "gene=Aa", "gene=aa"]][:4], [*np.eye(3), [np.nan] * 3])
+    assert with_column(save, "test", ["+", "-", "-", "+"]).X["test=-"].tolist() == [0, 1, 1, 0]
+
+
+def test_doubtful_numbers_are_used_with_a_caution(save):
+    assert "If it is an identifier" in with_column(save, "x1", SHUFFLED * 977).notes[0]
+    assert "If it means missing" in with_column(save, "age", [40, 52, -999, 61]).notes[0]
+
+
+def test_keep_and_drop_overrule_the_guess(save):
+    assert list(with_column(save, "id", SHUFFLED, keep=["ID"], drop=["x"]).X) == ["id"]
+
+
+def test_a_repeating_identifier_becomes_the_group(save):
+    assert with_column(save, "subject_id", SHUFFLED // 2).groups.nunique() == 20
+    assert with_column(save, "site_id", SHUFFLED % 3).groups is None
+
+
+def test_read_table_warns_of_all_that_it_leaves_out(save):
+    with pytest.warns(UserWarning, match=r"'id' \(identifier\).* 1 row\(s\) have no label"):
+        X, y = read_table(save("id,x,y\n1,0.5,1\n2,0.7,\n3,0.9,2.0\n"), "y")
+    assert X.x.to_dict() == {0: 0.5, 2: 0.9}
+    assert y.tolist() == ["1", "2"]
+
+
+def test_one_new_row_gets_the_features_of_the_first_table(save):
+    table = inspect_table(save("x,sex,y\n1.5,f,ill\n2.5,m,well\n3.5,f,ill\n"), "y")
+    assert table.read_new(save("Sex,x\nM,7\n", "new.csv")).to_dict("list") == {"x": [7], "sex=m": [1]}
+    with pytest.raises(ValueError, match="'other' is not one of 'f', 'm'"):
+        table.read_new(save("sex,x\nother,7\n", "new.csv"))
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(
+    values=st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=9, unique=True),
+    style=st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ",")]),
+)
+def test_numbers_survive_any_style_of_file(tmp_path_factory, values, style):
+    frame = pd.DataFrame({"a": values, "b": np.arange(len(values)) + 0.5})
+    path = tmp_path_factory.mktemp("style") / "t.csv"
+    frame.to_csv(path, sep=style[0], decimal=style[1], index=False)
+    assert_array_equal(read_table(path)[0], frame)
