@@ -2,6 +2,7 @@ from .classifiers.grnn import GRNN as GRNN
 from .classifiers.grnn import GRNNClassifier as GRNNClassifier
 from .classifiers.pnn import PNN as PNN
 from .classifiers.rbf_network import RBFNetwork as RBFNetwork
+from .classifiers.rbf_network import RBFRegressor as RBFRegressor
 from .classifiers.som import SOM as SOM
 from .classifiers.som_classifier import SOMClassifier as SOMClassifier
 from .datasets.catalogue import load_dataset as load_dataset
