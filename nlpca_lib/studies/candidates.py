@@ -1,0 +1,114 @@
+"""Every setting of the grid, fitted on one training set with the shared work done once.
+
+A candidate is a reduction, a dimension, a classifier and a width. Its predictions are those of the
+Pipeline from `make_pipeline`, but each reduction is fitted once, at its largest dimension, and each
+network measures its distances once for all widths.
+"""
+
+import warnings
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from .pipelines import (
+    BASELINES,
+    WIDTHS,
+    UnitRadius,
+    largest_dimension,
+    make_classifier,
+    make_preparation,
+    make_reduction,
+)
+
+
+class Candidate(NamedTuple):
+    """The arguments of `make_pipeline`."""
+
+    reduction: str
+    classifier: str
+    dimension: int
+    width: float | None
+
+
+def list_candidates(
+    reductions: Sequence[str],
+    classifiers: Sequence[str],
+    dimensions: Sequence[int],
+    n_rows: int,
+    n_columns: int,
+    n_classes: int,
+) -> list[Candidate]:
+    """All candidates, then the baselines. Smaller dimensions come first, and so win ties."""
+    candidates = []
+    for reduction in reductions:
+        limit = largest_dimension(reduction, n_rows, n_columns, n_classes)
+        options = [limit] if reduction == "none" else sorted({min(each, limit) for each in dimensions})
+        candidates += [
+            Candidate(reduction, classifier, int(dimension), width)
+            for classifier in classifiers
+            for dimension in options
+            for width in WIDTHS.get(classifier, [None])
+        ]
+    baselines = [Candidate("none", baseline, n_columns, None) for baseline in BASELINES]
+    return list(dict.fromkeys(candidates + baselines))
+
+
+def reduce_rows(
+    X: np.ndarray,
+    codes: np.ndarray,
+    train: np.ndarray,
+    candidates: list[Candidate],
+    standardise: bool,
+    random_state: int | None,
+) -> dict[str, np.ndarray]:
+    """All rows of X under each reduction, with everything fitted on the rows that `train` marks."""
+    prepared = make_preparation(standardise).fit(X[train]).transform(X)
+    known, labels = prepared[train], codes[train]
+    reduced = {"none": prepared}
+    for reduction, dimension in {each.reduction: each.dimension for each in candidates}.items():
+        if reduction == "none" or not _can_learn(known, labels):
+            reduced[reduction] = prepared
+            continue
+        limit = largest_dimension(reduction, *known.shape, len(np.unique(labels)))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The class means span")  # the candidates take what there is
+            fitted = make_reduction(reduction, min(dimension, limit), random_state).fit(known, labels)
+        reduced[reduction] = fitted.transform(prepared)
+    return reduced
+
+
+def predict_candidates(
+    reduced: dict[str, np.ndarray],
+    codes: np.ndarray,
+    train: np.ndarray,
+    candidates: list[Candidate],
+    random_state: int | None,
+) -> np.ndarray:
+    """Each candidate's class for each row outside `train`, of shape (n_candidates, n_held_out)."""
+    predictions, labels = [], codes[train]
+    for (reduction, classifier, dimension), same in groupby(candidates, key=lambda each: each[:3]):
+        widths = [each.width for each in same]
+        known, new = reduced[reduction][train, :dimension], reduced[reduction][~train, :dimension]
+        if not _can_learn(known, labels):
+            predictions += [make_classifier("majority").fit(known, labels).predict(new)] * len(widths)
+            continue
+        model = make_classifier(classifier, widths[0], random_state)
+        if classifier in WIDTHS:
+            radius = UnitRadius().fit(known).radius_
+            known, new = known / radius, new / radius
+            if classifier == "RBF":
+                predictions += [
+                    model.set_params(sigma=each).fit(known, labels).predict(new) for each in widths
+                ]
+            else:
+                predictions += list(model.fit(known, labels).predict_widths(new, widths))
+        else:
+            predictions.append(model.fit(known, labels).predict(new))
+    return np.array(predictions)
+
+
+def _can_learn(rows: np.ndarray, labels: np.ndarray) -> bool:
+    """False when the held-out folds took all but one class, or left rows that are all alike."""
+    return bool((labels != labels[0]).any() and (rows != rows[0]).any())

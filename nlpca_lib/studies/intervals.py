@@ -1,0 +1,48 @@
+"""Intervals for scores from repeated splits of one table, whose training sets overlap."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+
+class Interval(NamedTuple):
+    """A mean and the ends of its interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def corrected_interval(scores: ArrayLike, test_to_train: float, level: float = 0.95) -> Interval:
+    """Nadeau and Bengio's (2003) interval for the mean score over overlapping splits.
+
+    Splits of one table share most of their rows, so more of them do not bring the error to zero. With J
+    splits, the variance of the mean is taken as (1/J + n_test/n_train) s², in place of s²/J.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_splits,)
+        One score per split, or one difference between two methods on the same split.
+    test_to_train : float
+        Test rows per training row: 1/(k - 1) for k folds. Zero gives Student's interval, which is right
+        for independent data sets.
+    level : float, default=0.95
+
+    Examples
+    --------
+    >>> [round(end, 2) for end in corrected_interval([0.90, 0.92, 0.94], test_to_train=1 / 2)]
+    [0.92, 0.84, 1.0]
+    """
+    values = np.asarray(scores, dtype=float)
+    if len(values) < 2:
+        raise ValueError(f"An interval needs the scores of at least 2 splits; got {len(values)}.")
+    error = np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1))
+    mean, reach = float(values.mean()), float(stdtrit(len(values) - 1, (1 + level) / 2) * error)
+    return Interval(mean, mean - reach, mean + reach)
+
+
+def single_split_interval(scores: ArrayLike, level: float = 0.95) -> Interval:
+    """The range in which the score of one more split of the same table is expected to fall."""
+    return corrected_interval(scores, test_to_train=1, level=level)  # a new score adds one whole s²
