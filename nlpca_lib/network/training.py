@@ -1,0 +1,94 @@
+"""The two trainers, applied to one `MLP`."""
+
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
+
+from .descent import descend
+from .levenberg_marquardt import levenberg_marquardt
+from .mlp import MLP
+
+
+def train_delta_rule(
+    net: MLP,
+    X: ArrayLike,
+    Y: ArrayLike,
+    *,
+    max_iter: int = 1000,
+    learning_rate: float = 0.5,
+    decay: float = 1e-3,
+    momentum: float = 0.0,
+    penalty: float = 0.0,
+) -> np.ndarray:
+    """Train a network in place by gradient descent with a decaying learning rate (Landi eq. 7).
+
+    Parameters
+    ----------
+    net : MLP
+        The network; training starts from its weights and replaces them.
+    X, Y : array-like of shape (n_rows, n_inputs) and (n_rows, n_outputs)
+        Inputs and targets.
+    max_iter : int
+        Number of steps. Each uses every row.
+    learning_rate, decay : float
+        Step t has the rate ``learning_rate / (1 + decay * t)``.
+    momentum : float
+        Share of each step that the next one repeats. The paper has none.
+    penalty : float
+        Adds ½ penalty Σ w² to the loss, biases aside.
+
+    Returns
+    -------
+    ndarray of shape (max_iter + 1,)
+        The loss at the start and after each step; infinite once too large a rate has made it overflow.
+    """
+    _check(max_iter, penalty)
+    check_scalar(learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
+    check_scalar(decay, "decay", Real, min_val=0)
+    check_scalar(momentum, "momentum", Real, min_val=0, max_val=1, include_boundaries="left")
+    net.weights, history = descend(
+        net.network, net.weights, *net.signals(X, Y), penalty, max_iter, learning_rate, decay, momentum
+    )
+    return history
+
+
+def train_levenberg_marquardt(
+    net: MLP, X: ArrayLike, Y: ArrayLike, *, max_iter: int = 200, tol: float = 1e-8, penalty: float = 0.0
+) -> np.ndarray:
+    """Train a network in place by Levenberg-Marquardt, with the Jacobian from the delta rule.
+
+    A linear output layer is solved exactly before the first step and after each one. A network with
+    several hundred weights, with no hidden layer or with a squashed output is trained by L-BFGS
+    instead, for up to ten times as many steps.
+
+    Parameters
+    ----------
+    net : MLP
+        The network; training starts from its weights and replaces them.
+    X, Y : array-like of shape (n_rows, n_inputs) and (n_rows, n_outputs)
+        Inputs and targets.
+    max_iter : int
+        Largest number of steps.
+    tol : float
+        Stop once a step promises to lower the loss by less than this share of it.
+    penalty : float
+        Adds ½ penalty Σ w² to the loss, biases aside.
+
+    Returns
+    -------
+    ndarray of shape (n_steps + 1,)
+        The loss at the start and after each step.
+    """
+    _check(max_iter, penalty)
+    weights, history = levenberg_marquardt(
+        net.network, net.weights[None], *net.signals(X, Y), penalty, max_iter, tol
+    )
+    net.weights = weights[0]
+    return history[:, 0]
+
+
+def _check(max_iter: int, penalty: float) -> None:
+    check_scalar(max_iter, "max_iter", Integral, min_val=1)
+    check_scalar(penalty, "penalty", Real, min_val=0)

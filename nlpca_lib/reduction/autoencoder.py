@@ -1,0 +1,170 @@
+"""Train bottleneck networks from random restarts and keep the best, on a stack of tables at once.
+
+Tables have shape (n_tables, columns, rows). Each is centred and has a total variance of one, so that
+errors are shares of the variance and the penalty means the same on every scale.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..network.delta_rule import Network
+from ..network.descent import descend
+from ..network.levenberg_marquardt import levenberg_marquardt
+
+FIRST_ROWS = 150  # rows in the first heat of a race
+BATCH = 40_000  # rows × networks trained in one call, which bounds memory
+TIE = 9  # losses equal to this many decimals are a tie, won by the earlier restart
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train a bottleneck network. `NLPCA` documents the fields that it shares with this."""
+
+    hidden: tuple[int, ...]
+    restarts: int
+    penalty: float
+    max_iter: int
+    tol: float = 1e-6
+    n_codes: int = 1
+    bottleneck: str = "identity"  # or "circle", or "nested" for hierarchical components
+    activation: str = "tanh"
+    solver: str = "lm"
+    race: bool = True
+    validation: float = 0.0
+    resplit: bool = False
+    reject: bool = True
+    parsimony: float = 0.05
+    learning_rate: float | None = None
+    decay: float = 1e-3
+    momentum: float = 0.0
+
+    def network(self, columns: int, hidden: int) -> Network:
+        """Input, encoding layer, bottleneck, decoding layer and a linear output."""
+        units = 2 if self.bottleneck == "circle" else self.n_codes
+        return Network(
+            [columns, hidden, units, hidden, columns],
+            [self.activation, self.bottleneck, self.activation, "identity"],
+        )
+
+
+@dataclass(frozen=True)
+class Restarts:
+    """Every restart of one network on each table; arrays start with the axes (n_tables, restarts)."""
+
+    network: Network
+    weights: np.ndarray
+    training: np.ndarray  # mean squared error on the rows that the restart was last trained on
+    validation: np.ndarray  # NaN without a validation split
+    finished: np.ndarray  # False for a restart that dropped out of the race
+    rejected: np.ndarray
+    chosen: np.ndarray  # (n_tables,) the restart that is kept
+    error: np.ndarray  # (n_tables,) its mean squared error on every row
+    n_iter: int
+
+
+def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> tuple[list[Restarts], np.ndarray]:
+    """Try each hidden size; return the results and, for each table, the index of the size to keep.
+
+    Parsimony keeps the smallest size whose error is not appreciably above the lowest.
+    """
+    count, columns, rows = tables.shape
+    held_out = max(1, round(recipe.validation * rows)) if recipe.validation else 0
+    if rows - held_out < 2:
+        raise ValueError(
+            f"validation={recipe.validation} leaves {rows - held_out} of {rows} rows to train on."
+        )
+    splits = recipe.restarts if held_out and recipe.resplit else 1
+    order = rng.permuted(np.broadcast_to(np.arange(rows), (count, splits, 1, rows)), axis=-1)
+    shuffled = np.take_along_axis(tables[:, None], order, axis=-1)
+    train, validate = shuffled[..., held_out:], shuffled[..., :held_out]
+
+    results = [
+        _restart(recipe.network(columns, size), train, validate, recipe, rng) for size in recipe.hidden
+    ]
+    errors = np.array([result.error for result in results])
+    return results, np.argmax(errors <= (1 + recipe.parsimony) * errors.min(axis=0) + 1e-4, axis=0)
+
+
+def _restart(
+    network: Network, train: np.ndarray, validate: np.ndarray, recipe: Recipe, rng: np.random.Generator
+) -> Restarts:
+    count, rows, held_out = len(train), train.shape[-1], validate.shape[-1]
+    weights = network.random_weights(rng, count, recipe.restarts)
+    table = np.arange(count)[:, None]
+    running = np.tile(np.arange(recipe.restarts), (count, 1))  # always in order of merit
+    training, n_iter = np.empty(running.shape), 0
+    for keep, n_rows, max_iter in _heats(recipe, rows):
+        running = running[:, :keep]
+        trained, loss, steps = fit_stack(
+            network, weights[table, running], train[..., :n_rows], recipe, max_iter
+        )
+        weights[table, running], n_iter = trained, n_iter + steps
+        training[table, running] = 2 * loss - recipe.penalty * (trained**2 @ network.penalised)
+        running = running[table, np.argsort(loss.round(TIE), axis=1, kind="stable")]
+    finished = np.full(training.shape, False)
+    finished[table, running] = True
+
+    validation, chosen, error = np.full(training.shape, np.nan), running[:, 0], training
+    rejected = np.full(training.shape, False)
+    if held_out:
+        x = _repeat(validate, recipe)
+        validation = 2 * network.loss(weights, network.predict(weights, x) - x)
+        error = (rows * training + held_out * validation) / (rows + held_out)
+    if held_out and recipe.reject:
+        # A restart that learnt nothing can pass the rule by luck, so it counts as rejected too.
+        rejected = (validation > training) | (training > 1 - 0.5 / network.sizes[0])
+        best_kept = running[table[:, 0], np.argmin(rejected[table, running], axis=1)]
+        chosen = np.where(rejected.all(axis=1), np.argmin(validation.round(TIE), axis=1), best_kept)
+    error = error[table[:, 0], chosen]
+    return Restarts(network, weights, training, validation, finished, rejected, chosen, error, n_iter)
+
+
+def _heats(recipe: Recipe, rows: int) -> list[tuple[int, int, int]]:
+    """The (restarts, rows, steps) of each heat. A race gives more rows and steps to fewer restarts."""
+    restarts, steps = recipe.restarts, recipe.max_iter
+    if not recipe.race or recipe.validation or recipe.solver == "delta":
+        return [(restarts, rows, steps)]
+    heats = [(restarts, FIRST_ROWS, steps // 20), (-(-restarts // 3), 2 * FIRST_ROWS, steps // 10)]
+    heats.append((-(-restarts // 10), 8 * FIRST_ROWS, steps // 5))
+    n_rows = 32 * FIRST_ROWS
+    while n_rows < rows / 2:  # each heat leaves little for the next, costlier one to do
+        heats.append((1, n_rows, steps // 4))
+        n_rows *= 8
+    last = (1, rows, steps - sum(heat[2] for heat in heats[:3]) if len(heats) == 3 else max(1, steps // 20))
+    return [heat for heat in heats if heat[2]] + [last]
+
+
+def fit_stack(
+    network: Network, weights: np.ndarray, x: np.ndarray, recipe: Recipe, max_iter: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Train weights (n_tables, restarts, n_weights) to reproduce x; return them, their loss and the steps."""
+    x = _repeat(x, recipe)
+    stack, rows = weights.shape[:-1], x.shape[-1]
+    starts = weights.reshape(-1, network.n_weights)
+    inputs = np.broadcast_to(x, stack + x.shape[-2:])
+    trained, losses, steps = [], [], 0
+    for runs in np.array_split(np.arange(len(starts)), min(len(starts), 1 + len(starts) * rows // BATCH)):
+        batch = np.ascontiguousarray(inputs[np.unravel_index(runs, stack)])
+        problem = (network, starts[runs], batch, batch, recipe.penalty, max_iter)
+        if recipe.solver == "lm":
+            result, history = levenberg_marquardt(*problem, recipe.tol)
+        else:
+            result, history = descend(
+                *problem, _learning_rate(network, recipe), recipe.decay, recipe.momentum
+            )
+        trained.append(result)
+        losses.append(history[-1])
+        steps = max(steps, len(history) - 1)
+    return np.concatenate(trained).reshape(weights.shape), np.concatenate(losses).reshape(stack), steps
+
+
+def _repeat(x: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """A nested bottleneck sees each row once with 1, 2, ..., k of its units."""
+    return np.repeat(x, recipe.n_codes, axis=-1) if recipe.bottleneck == "nested" else x
+
+
+def _learning_rate(network: Network, recipe: Recipe) -> float:
+    """The largest safe rate falls with the summed squares of the hidden outputs."""
+    hidden = network.sizes[1]
+    return recipe.learning_rate or (5 / (4 + hidden) if recipe.activation == "sigmoid" else 1 / (4 + hidden))

@@ -1,0 +1,88 @@
+"""Fill missing cells from a fitted curve.
+
+A row is modelled as a point of the curve plus Gaussian noise. Its observed cells say how likely each
+point is, and so what the missing cells should hold. Averaging over the points matters: where the
+observed cells fit two stretches of the curve, the nearest point alone is often the wrong one.
+"""
+
+import numpy as np
+
+from ..kernels import nearest, tiles
+from .mode_fitting import fit_modes
+from .modes import Frame, Line, Modes, sample_rows
+from .nlpca_settings import Settings
+
+GAP_ROWS = 2000  # rows from which gaps are learnt
+ROUNDS = 2
+MAX_AXES = 30
+MAX_POINTS = 400
+NEIGHBOUR = 5  # the noise is widened by the spacing between a point and this neighbour
+FLOOR = 1e-6  # least noise, as a share of the variance
+
+
+class GapFiller:
+    """The model x = centre + F w + ε, with w normal around one of the `points` and ε small and round.
+
+    Parameters
+    ----------
+    rows : ndarray of shape (n_rows, n_features)
+        Complete rows, in random order.
+    modes : Modes, optional
+        The first gives the curve. If it is straight, or absent, the model is one Gaussian.
+    """
+
+    def __init__(self, rows: np.ndarray, modes: Modes | None = None) -> None:
+        frame = Frame.of(rows, min(MAX_AXES, max(len(rows) // 4, 3)))
+        x = frame.enter(rows)
+        spare_columns = max(rows.shape[1] - len(x), 1)
+        left_over = np.sum((rows - frame.leave(x)) ** 2) / (len(rows) * spare_columns)
+        self.centre, self.noise = frame.centre, left_over + FLOOR * frame.scale**2
+
+        curve = np.zeros((len(x), 1))
+        if modes is not None and not isinstance(modes.modes[0], Line):
+            curve = frame.enter(modes.decode(modes.encode(rows)[:, : modes.modes[0].n_scores]))
+        points = curve[:, :MAX_POINTS].T
+        neighbours = nearest(points, points, k=min(NEIGHBOUR + 1, len(points)))
+        spacing = points - points[neighbours.reshape(len(points), -1)[:, -1]]
+        covariance = (x - curve) @ (x - curve).T / len(rows) + spacing.T @ spacing / len(points)
+        root = np.linalg.cholesky(covariance + FLOOR * np.eye(len(x)))
+        self.F, self.points = frame.scale * frame.axes.T @ root, np.linalg.solve(root, points.T).T
+
+    def fill(self, X: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
+        """A copy of X with each NaN replaced by its expected value or, given `rng`, by a random draw."""
+        filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
+        for tile in tiles(len(incomplete), max(self.F.size, self.points.size)):
+            rows = X[incomplete[tile]]
+            filled[incomplete[tile]] = np.where(np.isnan(rows), self._guess(rows, rng), rows)
+        return filled
+
+    def _guess(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
+        F, points, identity = self.F, self.points, np.eye(self.F.shape[1])
+        # Given a point a, w has covariance C and mean C (a + evidence).
+        C = np.linalg.inv(identity + (F.T * ~np.isnan(rows)[:, None, :]) @ F / self.noise)
+        evidence = np.nan_to_num(rows - self.centre) @ F / self.noise
+        pull = np.matvec(C, evidence)
+        log_odds = pull @ points.T + 0.5 * np.vecdot(points @ (C - identity), points)
+        odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+        chances = odds / odds.sum(axis=1, keepdims=True)
+        if rng is None:
+            return self.centre + (pull + np.matvec(C, chances @ points)) @ F.T
+        drawn = points[np.argmax(chances.cumsum(axis=1) >= rng.random((len(rows), 1)), axis=1)]
+        w = pull + np.matvec(C, drawn) + np.matvec(np.linalg.cholesky(C), rng.standard_normal(pull.shape))
+        return self.centre + w @ F.T + np.sqrt(self.noise) * rng.standard_normal(rows.shape)
+
+
+def draw_gaps(X: np.ndarray, settings: Settings, rng: np.random.Generator) -> np.ndarray:
+    """Complete the training rows, by fitting and drawing in turn (stochastic EM).
+
+    Draws keep the data's scatter. Expected values would pile up and look like structure.
+    """
+    sample = sample_rows(X, GAP_ROWS, rng)
+    filled = np.where(np.isnan(sample), np.nanmean(X, axis=0), sample)
+    for _ in range(5):
+        filled = GapFiller(filled).fill(sample, rng)
+    for _ in range(ROUNDS):
+        modes, _ = fit_modes(filled, settings._replace(n_networks=1), rng)
+        filler = GapFiller(filled, modes)
+        filled = filler.fill(sample, rng)
+    return filler.fill(X, rng)

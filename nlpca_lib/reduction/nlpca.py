@@ -1,0 +1,194 @@
+"""Nonlinear principal component analysis by a bottleneck network (Landi, section 3.4)."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from .gaps import GAP_ROWS, GapFiller, draw_gaps
+from .mode_fitting import fit_modes
+from .modes import sample_rows
+from .nlpca_settings import PAPER, read_settings
+
+
+class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Nonlinear PCA: curves through the data, found by a network that reproduces its input.
+
+    The network has an encoding layer, a linear bottleneck that holds the score, a decoding layer and a
+    linear output. Each further mode is fitted to the residual of those before it. NaN marks a gap.
+
+    Parameters
+    ----------
+    n_components : int, default=1
+        Number of scores.
+    hidden : int, sequence of int or "auto", default="auto"
+        Units in the encoding layer and in the decoding layer. "auto" is 4, or ``n_components + 3`` in a
+        hierarchical network. From a sequence, `parsimony` picks one size for all modes.
+    restarts : int, default=20
+        Random starts; the one with the lowest loss is kept.
+    penalty : float or "auto", default="auto"
+        Weight of Σ w² beside the share of variance left unexplained; 0 is a plain fit. "auto" first
+        tests each mode for curvature, as `nonlinearity_test` does. A mode that fails is an ordinary
+        principal component, and one that passes gets a penalty in proportion to its noise.
+    random_state : int, optional
+    hierarchical : bool, default=False
+        Train all components in one network, so that each leading set reconstructs as well as it can.
+    circular : bool, default=False
+        Make the first mode a closed curve, whose score is an angle from -π to π.
+    prefilter : int, "auto" or None, default="auto"
+        Keep only this many principal components; `inverse_transform` returns to the original columns.
+        "auto" shows each network the 50 leading components of its input, or 8 with the automatic
+        penalty. None shows it all of them.
+    activation : {"tanh", "sigmoid", "identity"}, default="tanh"
+        Of the encoding and decoding layers.
+    solver : {"lm", "delta"}, default="lm"
+        Levenberg-Marquardt, or the paper's gradient descent.
+    max_iter : int, optional
+        Most training steps: by default 150 for "lm" and 2000 for "delta".
+    race : bool, default=True
+        Drop the worse restarts early, judged on some of the rows. Only "lm" without validation races.
+    validation : float, default=0
+        Share of the rows withheld from training.
+    reject : bool, default=True
+        With validation, reject restarts whose validation error exceeds their training error. If all
+        are rejected, keep the one with the lowest validation error.
+    resplit : bool, default=False
+        Draw a new validation split for each restart.
+    parsimony : float, default=0.05
+        Keep the smallest hidden size whose error is within this share of the lowest.
+    learning_rate, decay, momentum : float
+        For "delta": step t has the rate ``learning_rate / (1 + decay * t)`` and repeats the share
+        `momentum` of the step before. The default rate suits the activation and the hidden size.
+
+    Attributes
+    ----------
+    explained_variance_ratio_ : ndarray of shape (n_components,)
+        The fall in Σ ‖x - reconstruction‖² that each component brings, over Σ ‖x - mean‖². Both sums
+        run over the observed cells of the training rows, in the original columns.
+    curved_ : ndarray of bool, of shape (n_components,)
+        False where a component is an ordinary principal component.
+    penalty_ : ndarray of shape (n_components,)
+        The penalty used; infinite where the component is straight.
+    hidden_ : int
+        The hidden size used; 0 if every component is straight.
+    training_ : list of Training
+        For each network, its restarts, their errors and the choices made.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> t = np.linspace(-1, 1, 100)
+    >>> model = NLPCA(random_state=0).fit(np.column_stack([t, 2 * t**2]))
+    >>> model.curved_, model.explained_variance_ratio_.round(2)
+    (array([ True]), array([1.]))
+    """
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        hidden: int | Sequence[int] | str = "auto",
+        restarts: int = 20,
+        penalty: float | str = "auto",
+        random_state: int | None = None,
+        *,
+        hierarchical: bool = False,
+        circular: bool = False,
+        prefilter: int | str | None = "auto",
+        activation: str = "tanh",
+        solver: str = "lm",
+        max_iter: int | None = None,
+        race: bool = True,
+        validation: float = 0.0,
+        reject: bool = True,
+        resplit: bool = False,
+        parsimony: float = 0.05,
+        learning_rate: float | None = None,
+        decay: float = 1e-3,
+        momentum: float = 0.9,
+    ) -> None:
+        self.n_components = n_components
+        self.hidden = hidden
+        self.restarts = restarts
+        self.penalty = penalty
+        self.random_state = random_state
+        self.hierarchical = hierarchical
+        self.circular = circular
+        self.prefilter = prefilter
+        self.activation = activation
+        self.solver = solver
+        self.max_iter = max_iter
+        self.race = race
+        self.validation = validation
+        self.reject = reject
+        self.resplit = resplit
+        self.parsimony = parsimony
+        self.learning_rate = learning_rate
+        self.decay = decay
+        self.momentum = momentum
+
+    @classmethod
+    def paper(cls, n_components: int = 2, **changes: Any) -> Self:
+        """Landi's protocol, with any parameter changed by keyword.
+
+        Three principal components go into a sigmoid network, trained by plain gradient descent with no
+        penalty. A fifth of the rows is withheld for the rejection rule, and parsimony picks among one
+        to four hidden units.
+        """
+        return cls(n_components, **(PAPER | changes))
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Find the modes of X; y is ignored."""
+        X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        settings, rng = read_settings(self.get_params(), X.shape), np.random.default_rng(self.random_state)
+        empty = getattr(self, "feature_names_in_", np.arange(X.shape[1]))[np.isnan(X).all(axis=0)]
+        if len(empty):
+            raise ValueError(f"These columns have no observed value: {empty.tolist()}.")
+
+        complete = draw_gaps(X, settings, rng) if np.isnan(X).any() else X
+        self._modes, self.training_ = fit_modes(complete, settings, rng)
+        self._filler = GapFiller(sample_rows(complete, GAP_ROWS, rng), self._modes)
+
+        scores = self._modes.encode(self._filler.fill(X))
+        errors = [np.nansum((X - np.nanmean(X, axis=0)) ** 2)]
+        errors += [
+            np.nansum((X - self._modes.decode(scores[:, : k + 1])) ** 2) for k in range(self.n_components)
+        ]
+        self.explained_variance_ratio_ = -np.diff(errors) / (errors[0] or 1)
+        counts = settings.recipe.n_codes
+        self.curved_ = np.repeat([training.curved for training in self.training_], counts)
+        self.penalty_ = np.repeat([training.penalty for training in self.training_], counts)
+        self.hidden_ = max(training.hidden for training in self.training_)
+        self.n_iter_ = max(1, *(training.n_iter for training in self.training_))
+        self._n_features_out = self.n_components
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Scores of shape (n_rows, n_components). Gaps are first filled as `impute` fills them."""
+        rows = self.impute(X)
+        return self._modes.encode(rows)
+
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
+        """The rows that the scores X stand for. Give only the leading columns to use only those modes."""
+        check_is_fitted(self)
+        scores = check_array(X, dtype=np.float64)
+        if scores.shape[1] > self._n_features_out:
+            raise ValueError(
+                f"Expected at most {self._n_features_out} scores per row; got {scores.shape[1]}."
+            )
+        return self._modes.decode(scores)
+
+    def impute(self, X: ArrayLike) -> np.ndarray:
+        """A copy of X with each NaN replaced by its expected value, given the row's other cells."""
+        check_is_fitted(self)
+        return self._filler.fill(
+            validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

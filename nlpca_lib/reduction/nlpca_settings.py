@@ -1,0 +1,96 @@
+"""Check NLPCA's parameters and resolve the automatic ones."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .autoencoder import Recipe
+
+PAPER: dict[str, Any] = {
+    "prefilter": 3,
+    "hidden": (1, 2, 3, 4),
+    "activation": "sigmoid",
+    "solver": "delta",
+    "momentum": 0.0,
+    "penalty": 0.0,
+    "validation": 0.2,
+}
+MAX_ITER = {"lm": 150, "delta": 2000}
+WIDTH, AUTOMATIC_WIDTH = 50, 8  # principal components that a network sees
+
+
+def _count(value: Any) -> bool:
+    return isinstance(value, Integral) and int(value) >= 1
+
+
+def _within(value: Any, limit: float = np.inf) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < limit
+
+
+def _among(value: Any, *words: str) -> bool:
+    return isinstance(value, str) and value in words
+
+
+COUNT = (_count, "a whole number of at least 1")
+SIZE = (_within, "a number of at least 0")
+SHARE = (lambda v: _within(v, 1), "at least 0 and below 1")
+FLAG = (lambda v: isinstance(v, bool | np.bool_), "True or False")
+RULES = {
+    "n_components": COUNT,
+    "hidden": (
+        lambda v: _among(v, "auto") or (np.size(v) > 0 and all(map(_count, np.ravel(v)))),
+        '"auto", a whole number of at least 1, or a list of them',
+    ),
+    "restarts": COUNT,
+    "penalty": (lambda v: _among(v, "auto") or _within(v), '"auto" or a number of at least 0'),
+    "prefilter": (lambda v: v is None or _among(v, "auto") or _count(v), f'"auto", None or {COUNT[1]}'),
+    "activation": (lambda v: _among(v, "tanh", "sigmoid", "identity"), '"tanh", "sigmoid" or "identity"'),
+    "solver": (lambda v: _among(v, *MAX_ITER), '"lm" or "delta"'),
+    "max_iter": (lambda v: v is None or _count(v), f"None or {COUNT[1]}"),
+    "learning_rate": (lambda v: v is None or (_within(v) and v > 0), "None or a positive number"),
+    **dict.fromkeys(["parsimony", "decay"], SIZE),
+    **dict.fromkeys(["validation", "momentum"], SHARE),
+    **dict.fromkeys(["hierarchical", "circular", "race", "reject", "resplit"], FLAG),
+}
+
+
+class Settings(NamedTuple):
+    """What NLPCA's parameters come to."""
+
+    n_networks: int
+    recipe: Recipe
+    automatic: bool  # whether the gate and the noise decide the penalty
+    prefilter: int | None  # principal components kept from the table
+    width: int | None  # principal components of its own input that each network sees
+
+
+def read_settings(parameters: dict[str, Any], shape: tuple[int, ...]) -> Settings:
+    """Check the parameters against each other and against a table of this shape."""
+    for name, (valid, wanted) in RULES.items():
+        if not valid(parameters[name]):
+            raise ValueError(f"{name} must be {wanted}; got {parameters[name]!r}.")
+    components, hidden, prefilter = (parameters[name] for name in ("n_components", "hidden", "prefilter"))
+    kept = prefilter if _count(prefilter) else None
+    if components > min(shape):
+        raise ValueError(f"n_components={components} exceeds min(n_samples, n_features) = {min(shape)}.")
+    if kept and components > kept:
+        raise ValueError(f"n_components={components} exceeds prefilter={kept}.")
+    if parameters["hierarchical"] and parameters["circular"]:
+        raise ValueError("A bottleneck can be hierarchical or circular, but not both.")
+
+    codes = components if parameters["hierarchical"] else 1
+    sizes = (codes + 3,) if _among(hidden, "auto") else tuple(np.unique(hidden).tolist())
+    if sizes[0] < codes:
+        raise ValueError(f"{codes} hierarchical components need at least {codes} hidden units; got {hidden}.")
+    automatic = _among(parameters["penalty"], "auto")
+    shared = {name: value for name, value in parameters.items() if name in Recipe.__annotations__}
+    resolved = {
+        "hidden": sizes,
+        "penalty": 0.0 if automatic else float(parameters["penalty"]),
+        "max_iter": parameters["max_iter"] or MAX_ITER[parameters["solver"]],
+        "n_codes": codes,
+        "bottleneck": "circle" if parameters["circular"] else "nested" if codes > 1 else "identity",
+    }
+    width = (AUTOMATIC_WIDTH if automatic else WIDTH) + codes - 1 if prefilter == "auto" else None
+    return Settings(components // codes, Recipe(**(shared | resolved)), automatic, kept, width)
