@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -68,25 +68,20 @@ def _find_header(rows: Rows, label: str | None) -> int:
     width = max(map(_filled, top.values()))
     if width < 2:
         raise ValueError("Found only one column. Separate columns with commas, semicolons, tabs or bars.")
-
-    def fullness(number: int) -> int:
-        return 1 + _filled(top[number][1:])  # row names often have no heading
-
-    wide = [n for n, row in top.items() if _filled(row) > width / 2 and fullness(n) >= min(width, 3)]
-    first, *later = [number for number in wide if names_label(label, top[number])] or wide
+    wide = [number for number, row in top.items() if _filled(row) > width / 2]
+    naming = [number for number in wide if names_label(label, top[number])]
+    wordy = {number for number in wide if not any(map(is_number, top[number]))}
+    if wordy and width > 2:  # "Year, 2020" is an export detail, not data
+        wide = list(dropwhile(lambda n: n < min(wordy) and _filled(top[n]) == 2, wide))
+    first, *later = naming or wide
     numbers = [cell for cell in top[first] if is_number(cell)]
-    if (
-        len(numbers) > (_filled(top[first]) - 1) / 2
-        and not names_label(label, top[first])
-        and not _is_axis(numbers)
-    ):
+    if not naming and len(numbers) >= _filled(top[first]) / 2 and not _is_axis(numbers):
         raise ValueError(f"Row {first} holds numbers where the column names should be. Add a header row.")
-    opening = [first]
-    for number in later:
-        if any(map(is_number, top[number])):
-            return max(opening, key=fullness)
-        opening.append(number)
-    return first
+    opening = list(takewhile(wordy.__contains__, later))
+    if opening == later:  # a table of words alone
+        return first
+    # Row names often have no heading, so the first cell does not count.
+    return max([first, *opening], key=lambda number: _filled(top[number][1:]))
 
 
 def _is_axis(numbers: list[str]) -> bool:
