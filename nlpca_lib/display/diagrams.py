@@ -72,3 +72,21 @@ def network_diagram(
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def two_phases(layer_sizes: Sequence[int]) -> Figure:
+    """Draw a network twice: with values going forwards, and with deltas going back."""
+    figure, axes = plt.subplots(1, 2, figsize=(7.4, 0.5 * max(layer_sizes) + 1.1))
+    last, top = len(layer_sizes) - 1, (max(layer_sizes) - 1) / 2
+    phases = [
+        ("Forward", "x", r"$x \leftarrow s(w_0 + Wx)$", "->", BLUE),
+        ("Backward", r"\Delta", r"$\Delta \leftarrow s'(\sigma) \odot W^\top \Delta$", "<-", VERMILION),
+    ]
+    for ax, (phase, symbol, rule, arrow, colour) in zip(axes, phases, strict=True):
+        network_diagram(
+            layer_sizes, ["input", *[""] * (last - 1), "output"], units=["x"] + [symbol] * last, ax=ax
+        )
+        style = {"arrowstyle": arrow, "color": colour, "linewidth": 2}
+        ax.annotate("", (last, top + 0.65), (0, top + 0.65), arrowprops=style)
+        ax.set_title(f"{phase}: {rule}")
+    return figure
