@@ -29,6 +29,8 @@ def record(name: str, frame: pd.DataFrame) -> None:
         raise TypeError(f"record takes a pandas DataFrame; got {type(frame).__name__}.")
     if any(frame.index.names) or not (frame.empty or pd.api.types.is_integer_dtype(frame.index)):
         frame = frame.reset_index()
+    if frame.columns.has_duplicates:
+        raise ValueError(f"The columns of {name!r} need distinct names; got {list(frame.columns)}.")
     columns = [
         [str(label), str(column.dtype) if column.dtype.kind in "biuf" else None, column.tolist()]
         for label, column in frame.items()

@@ -16,10 +16,10 @@ def chapters() -> list[Path]:
 
 
 def find_chapter(name: str) -> Path:
-    """The chapter called `name`: ``08_bilgin``, ``08_bilgin.ipynb``, ``bilgin``, ``08`` or ``8``."""
+    """The chapter called `name`: ``08_bilgin``, ``bilgin``, ``08``, ``8`` or its path."""
     for chapter in chapters():
         number, _, title = chapter.stem.partition("_")
-        if Path(name).name.removesuffix(".ipynb") in (chapter.stem, title) or name.zfill(2) == number:
+        if name.zfill(2) in (chapter.stem, chapter.name, title, number) or Path(name).resolve() == chapter:
             return chapter
     raise ValueError(unknown_name("chapter", name, [chapter.stem for chapter in chapters()]))
 

@@ -90,6 +90,7 @@ def execute(
         manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
     )
     deadline = time.monotonic() + timeout
+    failure = None
     try:
         manager.notebook_start()
         try:
@@ -106,8 +107,6 @@ def execute(
         if time.monotonic() > deadline:
             cause = ("TimeoutError", f"the time limit of {timeout:g} s ran out")
         failure = _failure(notebook, client.code_cells_executed, started[-1] if started else "", *cause)
-    else:
-        failure = None
     if output is not None:
         write_text(nbformat.writes(content) + "\n", output)
     if failure is not None:

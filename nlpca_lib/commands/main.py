@@ -68,7 +68,8 @@ def _lab(arguments: argparse.Namespace) -> None:
 def _analyse(arguments: argparse.Namespace) -> None:
     from .analyse import analyse
 
-    analyse(arguments.file, arguments.label, arguments.group, arguments.out, arguments.seed)
+    reading = {name: getattr(arguments, name) for name in ("drop", "keep", "sheet", "decimal", "encoding")}
+    analyse(arguments.file, arguments.label, arguments.group, arguments.out, arguments.seed, **reading)
 
 
 def _batch(arguments: argparse.Namespace) -> None:
@@ -162,6 +163,16 @@ def _parser() -> argparse.ArgumentParser:
     analyse.add_argument("--group", metavar="COLUMN", help="rows that share this stay on one side of a split")
     _add_out(analyse, "report", "the report and its tables")
     analyse.add_argument("--seed", type=_seed, default=0, metavar="N", help="the random seed (default: 0)")
+    for option, meaning in [
+        ("--drop", "leave a column out"),
+        ("--keep", "use a column that was taken for an identifier or a date"),
+    ]:
+        analyse.add_argument(
+            option, action="append", default=[], metavar="COLUMN", help=f"{meaning}; repeatable"
+        )
+    analyse.add_argument("--sheet", metavar="NAME", help="the sheet of an Excel file")
+    analyse.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, '.' or ','")
+    analyse.add_argument("--encoding", metavar="NAME", help="the file's text encoding (default: UTF-8)")
     analyse.set_defaults(run=_analyse)
 
     batch = commands.add_parser("batch", help="run a notebook over a grid of parameters")

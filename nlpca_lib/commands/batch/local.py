@@ -1,0 +1,57 @@
+"""Perform runs on this machine. A cluster's workers call `perform` too."""
+
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, as_completed
+from pathlib import Path
+from typing import Any
+
+from ...results import recorded
+from ..execute import execute
+from ..parallel import notebook_pool
+from .folder import Endings, Folder, Record
+from .plan import Run, environment
+from .sweep import Sweep
+
+
+def perform(
+    sweep: Sweep, parameters: dict[str, Any], cwd: Path, cancelled: Callable[[], bool]
+) -> tuple[Record, str | None]:
+    """Run the sweep's notebook once; return its record and the executed notebook, failed or not."""
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="nlpca-") as scratch:
+        source, output = Path(scratch, sweep.notebook.name), Path(scratch, "executed")
+        source.write_text(json.dumps(sweep.content))
+        try:
+            executed = execute(
+                source, output, parameters, cwd=cwd, timeout=sweep.timeout, cancelled=cancelled
+            )
+            table = recorded(executed).get("results")
+            record: Record = {"status": "ok", "results": [] if table is None else table.to_dict("records")}
+        except Exception as error:  # whatever it is, it must not stop the other runs
+            if cancelled():
+                raise CancelledError from None
+            record = failed(error)
+        notebook = output.read_text(encoding="utf-8") if output.exists() else None
+    return record | {"seconds": round(time.monotonic() - start, 2)}, notebook
+
+
+def failed(error: BaseException) -> Record:
+    """The record of a run that ended in `error`."""
+    return {"status": "failed", "error": str(error) if isinstance(error, ValueError) else repr(error)}
+
+
+def run_here(sweep: Sweep, runs: list[Run], folder: Folder, jobs: int | None) -> Endings:
+    """Perform and save the runs, `jobs` at a time; yield each as it ends."""
+    versions = environment()
+    with notebook_pool(jobs) as (pool, cancelled):
+
+        def run_and_save(run: Run) -> tuple[Run, Record]:
+            record, notebook = perform(sweep, run.parameters, sweep.path.resolve().parent, cancelled)
+            folder.save(run, record | {"versions": versions}, notebook)  # here, Ctrl-C cannot cut it short
+            return run, record
+
+        for future in as_completed([pool.submit(run_and_save, run) for run in runs]):
+            yield future.result()

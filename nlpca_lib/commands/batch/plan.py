@@ -1,0 +1,131 @@
+"""The runs of a sweep, and everything whose change makes one stale."""
+
+import functools
+import hashlib
+import json
+import os
+import platform
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ... import paths
+from ...parameters import declared_parameters
+from .sweep import Sweep
+
+_PACKAGES = ("nlpca-paper", "numpy", "scipy", "scikit-learn", "pandas", "papermill")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One point of the grid.
+
+    Attributes
+    ----------
+    name : str
+        Names its notebook; it depends on the swept values alone.
+    parameters : dict
+        The swept values, then the fixed ones.
+    files : dict
+        The checksum of each file that it reads, by the path that the sweep gives.
+    state : dict
+        A checksum or version for each thing that its results depend on.
+    """
+
+    name: str
+    parameters: dict[str, Any]
+    files: dict[str, str]
+    state: dict[str, str]
+
+
+def plan(sweep: Sweep, out: Path) -> list[Run]:
+    """Every run of the sweep, in the grid's order."""
+    folder = sweep.path.resolve().parent
+
+    @functools.cache
+    def checksums(name: str) -> dict[str, str]:
+        return {file: checksum(locate(file, folder)) for file in _files(name, folder, out.resolve())}
+
+    for name in sweep.inputs:
+        if not checksums(name):
+            raise ValueError(f"{sweep.path}: the input {name!r} names no file beside the sweep file.")
+    defaults = {name: each.default for name, each in declared_parameters(sweep.content).items()}
+    cells = [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in sweep.content["cells"]]
+    shared = {"the notebook": digest(cells), **environment()}
+    runs = []
+    for point in sweep.points():
+        parameters = point | sweep.parameters
+        values = [value for name, value in (defaults | parameters).items() if name not in sweep.outputs]
+        files = {
+            file: sha for name in _texts([values, sweep.inputs]) for file, sha in checksums(name).items()
+        }
+        state = shared | {"a parameter": digest(parameters)} | {f"file {name}": files[name] for name in files}
+        runs.append(Run(_name(point), parameters, files, state))
+    return runs
+
+
+def environment() -> dict[str, str]:
+    """The versions of Python and the numerical packages, and checksums of this library and its tables."""
+    package = Path(paths.__file__).parent
+    code = (file for file in package.rglob("*.py") if not file.is_relative_to(package / "commands"))
+    return {
+        "python": platform.python_version(),
+        **{name: version(name) for name in _PACKAGES},
+        "nlpca_lib": _tree_digest(package, code),  # the version alone misses an edit in a checkout
+        "shipped data": _tree_digest(paths.DATA, paths.DATA.rglob("*.csv")),
+    }
+
+
+def locate(name: str, folder: Path) -> Path:
+    """The path that `name` means in a sweep file kept in `folder`."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises on text such as "~5"
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: Any) -> str:
+    """A short checksum of JSON data."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _tree_digest(root: Path, files: Iterable[Path]) -> str:
+    return digest({file.relative_to(root).as_posix(): checksum(file) for file in files})
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Every string in a parameter's value: any of them may name a file."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _files(name: str, folder: Path, out: Path) -> list[str]:
+    """The file called `name`, or those in the folder called `name`, or none."""
+    path = locate(name, folder)
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a long sentence
+        return [name]
+    # "" and "/" are text far more often than data, and a folder that holds the results changes with them.
+    if not os.path.isdir(path) or any(each.is_relative_to(path.resolve()) for each in (folder, out)):  # noqa: PTH112
+        return []
+    inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
+    return [
+        (Path(name) / file).as_posix()
+        for file in inside
+        if not any(part.startswith((".", "__pycache__")) for part in file.parts)
+    ]
+
+
+def _name(point: dict[str, Any]) -> str:
+    """Readable, safe as a file name, and unique even where the readable part is not."""
+    words = "_".join(f"{name}-{point[name]}" for name in sorted(point))
+    readable = re.sub(r"[^A-Za-z0-9_.-]+", "-", words)[:60].strip("-") or "defaults"
+    return f"{readable}_{digest(point)[:10]}"

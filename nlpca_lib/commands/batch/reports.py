@@ -1,0 +1,73 @@
+"""A sweep's two tables and its summary page."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from ...display.figures import as_text, render
+from ...display.sweeps import sweep_figures
+from ..files import write_csv
+from .folder import Folder, Record, notebook_name
+from .plan import Run
+from .sweep import Sweep
+
+
+def write_reports(sweep: Sweep, runs: list[Run], records: list[Record], folder: Folder) -> None:
+    """Write results.csv, runs.csv and index.html. A run with an empty record has not ended yet."""
+    settings = pd.DataFrame([{name: _cell(value) for name, value in run.parameters.items()} for run in runs])
+    settings = _beside(pd.DataFrame({"run": [run.name for run in runs]}), settings, "parameter_")
+    outcomes = pd.DataFrame(
+        [_outcome(run, record, folder) for run, record in zip(runs, records, strict=True)]
+    )
+    rows = [(position, row) for position, each in enumerate(records) for row in each.get("results", [])]
+    measured = pd.DataFrame([{name: _cell(value) for name, value in row.items()} for _, row in rows])
+    results = _beside(
+        settings.iloc[[position for position, _ in rows]].reset_index(drop=True), measured, "result_"
+    )
+    if results.empty and outcomes["status"].eq("ok").any():
+        print("The notebook hands over no table: see nlpca_lib.results.record.", file=sys.stderr)
+
+    folder.write("results.csv", lambda path: write_csv(results, path))
+    folder.write("runs.csv", lambda path: write_csv(_beside(settings, outcomes, "run_"), path))
+    swept = list(settings.columns[1 : 1 + len(sweep.grid)])
+    figures = sweep_figures(results, swept, list(results.columns[settings.shape[1] :]))
+    template = Path(__file__).with_name("summary.html").read_text(encoding="utf-8")
+    page = jinja2.Template(template, autoescape=True).render(
+        sweep=sweep,
+        figures=[(as_text(render(figure)), caption) for figure, caption in figures],
+        runs=list(zip(runs, outcomes.to_dict("records"), strict=True)),
+        counts=outcomes["status"].value_counts().to_dict(),
+    )
+    folder.write("index.html", lambda path: path.write_text(page, encoding="utf-8"))
+
+
+def _outcome(run: Run, record: Record, folder: Folder) -> dict[str, Any]:
+    has_notebook = "seconds" in record and (folder.path / notebook_name(run)).exists()
+    return {
+        "status": record.get("status", "pending"),
+        "seconds": record.get("seconds", ""),
+        "error": record.get("error", ""),
+        "notebook": notebook_name(run) if has_notebook else "",
+        "data_checksums": json.dumps(run.files, ensure_ascii=False),
+        **record.get("versions", {}),
+    }
+
+
+def _cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _beside(left: pd.DataFrame, right: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    """Join columns. One whose name is taken is dropped if it says the same, and otherwise gets `prefix`."""
+    joined = left.copy()
+    for name, column in right.items():
+        if name in left and left[name].tolist() == column.tolist():
+            continue
+        while name in joined:
+            name = f"{prefix}{name}"
+        joined[name] = column
+    return joined

@@ -1,0 +1,58 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import nlpca_lib
+from nlpca_lib.commands.chapters import chapters
+from nlpca_lib.commands.main import main
+
+
+def test_help_and_a_finished_sweep_import_nothing_slow():
+    code = "import sys, nlpca_lib.commands.main, nlpca_lib.commands.batch; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "pandas", "nbformat", "papermill", "matplotlib"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["paper", "--jobs", "0"],
+        ["paper", "--seed", "-1"],
+        ["paper", "--sed", "1"],
+        ["batch", "a.yml", "--timeout", "nan"],
+        ["batch", "a.yml", "--jobs", "2", "--scheduler", "x"],
+    ],
+)
+def test_a_bad_command_line_is_refused(words):
+    with pytest.raises(SystemExit, match="2"):
+        main(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["batch", "absent.yml"], "absent.yml"),
+        (["paper", "06_sum"], "Did you mean '06_som'"),
+        (["paper", "--refresh", "--seed", "1"], "leave out --seed"),
+        (["lab", str(Path(nlpca_lib.__file__).parent / "mine")], "inside the nlpca_lib package"),
+    ],
+)
+def test_a_mistake_is_one_line(words, message, capsys):
+    assert main(words) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_lab_copies_the_chapters_and_keeps_edits(tmp_path):
+    first, second = chapters()[:2]
+    assert main(["lab", str(tmp_path), "--copy-only"]) == 0
+    (tmp_path / first.name).write_text("my edit")
+    (tmp_path / second.name).unlink()
+    assert main(["lab", str(tmp_path), "--copy-only"]) == 0
+    assert (tmp_path / first.name).read_text() == "my edit"
+    assert (tmp_path / second.name).read_bytes() == second.read_bytes()
+    assert (tmp_path / "sweeps/small.yml").exists()
+    assert not (tmp_path / "assignments").exists()  # they hold the solutions

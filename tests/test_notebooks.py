@@ -1,0 +1,74 @@
+"""What holds for every chapter as it is stored. nbval runs them and compares their outputs."""
+
+import re
+
+import nbformat
+import pytest
+
+from nlpca_lib.commands.batch.sweep import read_sweep
+from nlpca_lib.commands.chapters import chapters
+from nlpca_lib.commands.stored import stored_form
+from nlpca_lib.parameters import declared_parameters
+from nlpca_lib.paths import NOTEBOOKS
+
+MACHINE_PATH = re.compile(
+    r"(?<![\w./])/(home|Users|root|tmp|work|var|opt|usr)/|site-packages|\b[A-Z]:\\Users"
+)
+
+
+@pytest.fixture(params=chapters(), ids=lambda path: path.stem)
+def chapter(request):
+    return request.param
+
+
+def code_cells(chapter):
+    return [cell for cell in nbformat.read(chapter, 4).cells if cell.cell_type == "code"]
+
+
+def test_parameters_come_first_are_explained_and_are_checked(chapter):
+    first, second = code_cells(chapter)[:2]
+    declared = declared_parameters({"cells": [first]})
+    assert declared["seed"].default == 0
+    assert [name for name, each in declared.items() if not each.description] == []
+    assert [name for name, each in declared.items() if each.type == "object"] == []
+    assert [name for name, each in declared.items() if not each.accepts(each.default)] == []
+    assert "start_chapter()" in second.source
+
+
+def test_every_parameter_is_used_and_results_are_recorded(chapter):
+    first, *others = code_cells(chapter)
+    code = "\n".join(cell.source for cell in others)
+    assert [
+        name for name in declared_parameters({"cells": [first]}) if not re.search(rf"\b{name}\b", code)
+    ] == []
+    assert re.search(r"record\(\s*\"results\"", code)
+
+
+def test_it_is_stored_as_refresh_writes_it(chapter):
+    is_fresh = chapter.read_text(encoding="utf-8") == stored_form(nbformat.read(chapter, 4))
+    assert is_fresh, f"run: nlpca paper --refresh {chapter.stem}"
+
+
+def test_nbval_compares_every_cell(chapter):
+    cells = code_cells(chapter)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))  # it skips unrun cells
+    assert not any("nbval" in f"{cell.source} {cell.metadata}".lower() for cell in cells)
+
+
+def test_outputs_hold_no_warning_stray_value_or_machine_path(chapter):
+    for cell in code_cells(chapter):
+        for output in cell.outputs:
+            text = output.get("text") or output.get("data", {}).get("text/plain", "")
+            assert output.output_type != "error" and output.get("name") != "stderr"
+            assert not re.match(r"\[?<(Figure|Axes|matplotlib)|Text\(", text), cell.source
+            assert not MACHINE_PATH.search(text + cell.source), cell.source
+
+
+def test_all_notebooks_together_stay_under_ten_megabytes():
+    sizes = [path.stat().st_size for path in [*chapters(), *NOTEBOOKS.glob("assignments/**/*.ipynb")]]
+    assert 0 < sum(sizes) < 10e6
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("sweeps/*.yml")), ids=lambda path: path.name)
+def test_example_sweeps_fit_their_chapters(path):
+    assert len(read_sweep(path).points()) > 1
