@@ -9,12 +9,13 @@ from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, check_scalar, validate_data
 
+from ..threads import one_blas_thread
 from .som_training import Grid, best_units, pca_start, train_batch, train_online, with_ones
 
 FINAL_RADIUS = 0.5
 LEARNING_RATES = (0.5, 0.02)
 MAX_AUTO_SIDE = 20  # beyond it the map stops growing with the rows, which keeps the cost linear in them
-MAX_UNITS = {"batch": 250_000, "online": 10_000}
+MAX_UNITS = {"batch": 250_000, "online": 2_500}
 NEIGHBOUR_DISTANCE = 1.01
 
 
@@ -72,6 +73,7 @@ class BaseSOM(BaseEstimator):
         totals = np.bincount(pairs.ravel(), lengths.repeat(2), len(weights))
         return (totals / np.bincount(pairs.ravel(), minlength=len(weights)).clip(1)).reshape(self._grid.shape)
 
+    @one_blas_thread()
     def _train(self, X: NDArray) -> None:
         """Fit the map to validated rows."""
         check_scalar(self.epochs, "epochs", Integral, min_val=0)
@@ -105,14 +107,14 @@ class BaseSOM(BaseEstimator):
         if sides.shape != (2,) or sides.dtype.kind != "i" or sides.min() < 1:
             raise ValueError(f"shape must be 'auto' or (rows, columns), each at least 1; got {self.shape!r}.")
         if sides.prod() > MAX_UNITS[self.rule]:
-            raise ValueError(f"The {self.rule} rule takes at most {MAX_UNITS[self.rule]:,} units.")
+            raise ValueError(f"The {self.rule} rule takes a shape of at most {MAX_UNITS[self.rule]:,} units.")
         return int(sides[0]), int(sides[1])
 
-    def _schedule(self, name: str, setting: ArrayLike, most: float = np.inf) -> NDArray:
+    def _schedule(self, name: str, setting: ArrayLike, most: float = 1e6) -> NDArray:
         """One value per epoch, shrinking by a constant factor from the first given to the last."""
         ends = np.ravel(setting)
         if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not ((ends > 0) & (ends <= most)).all():
-            raise ValueError(f"{name} must be a number in (0, {most}] or a pair of them; got {setting!r}.")
+            raise ValueError(f"{name} must be a number in (0, {most:g}] or a pair of them; got {setting!r}.")
         return ends[0] * (ends[-1] / ends[0]) ** (np.arange(self.epochs) / max(self.epochs - 1, 1))
 
     def _start(self, rows: NDArray, grid: Grid, rng: np.random.Generator) -> NDArray:
@@ -129,6 +131,7 @@ class BaseSOM(BaseEstimator):
         check_is_fitted(self, "weights_")
         return validate_data(self, X, dtype=np.float64, reset=False)
 
+    @one_blas_thread()
     def _best_units(self, X: NDArray, k: int = 1, among: NDArray | slice = slice(None)) -> NDArray:
         rows, weights = ((table - self._centre) / self._scale for table in (X, self._unit_weights[among]))
         return best_units(with_ones(rows), weights, k)

@@ -47,14 +47,14 @@ class Grid:
 
 
 def with_ones(rows: NDArray) -> NDArray:
-    """The rows with a last column of ones, which carries a product's constant term and counts a sum's rows."""
+    """The rows with a last column of ones, for a product's constant term and a sum's count."""
     return np.column_stack([rows, np.ones(len(rows))])
 
 
 def best_units(extended: NDArray, weights: NDArray, k: int = 1) -> NDArray:
-    """The k units nearest to each row of ``with_ones(rows)``, of shape (k, n_rows); the lower index wins a tie.
+    """The k units nearest to each row of ``with_ones(rows)``, of shape (k, n_rows).
 
-    The nearest unit has the largest x·w - |w|²/2, so one product ranks them all.
+    The nearest unit has the largest x·w - |w|²/2, so one product ranks them all. The lower index wins a tie.
     """
     factor = np.empty((extended.shape[1], len(weights)))
     factor[:-1], factor[-1] = weights.T, -np.vecdot(weights, weights) / 2 - HANDICAP * np.arange(len(weights))
