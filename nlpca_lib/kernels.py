@@ -1,7 +1,8 @@
 """Distances and kernels between the rows of two tables: the only place that computes them.
 
 The ``*_tiles`` functions yield a few rows of the matrix at a time. A tile stays in the processor's cache
-while its caller works on it, and memory does not grow with the number of rows asked about.
+while its caller works on it, and memory does not grow with the number of rows asked about. The next
+tile overwrites it.
 """
 
 from collections.abc import Iterator
@@ -11,8 +12,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 KERNELS = ("rbf", "poly", "linear")
-TILE_ENTRIES = 2**16
-MIN_TILE_ROWS = 16  # fewer, and a product spends its time re-reading the other table
+TILE_ENTRIES = 2**15
+MIN_TILE_ROWS = 12  # fewer, and a product spends its time re-reading the other table
 # exp() is many times slower where it underflows, and so is a product with its subnormal results.
 MIN_EXPONENT = -300.0
 MAX_CANCELLED = 1e5  # terms of this size, cancelling in an exponent, leave it about ten digits
@@ -40,6 +41,21 @@ def tiles(n_rows: int, n_columns: int) -> Iterator[slice]:
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
+def _product_tiles(left: np.ndarray, right: np.ndarray) -> Tiles:
+    """``left @ right`` in one reused buffer: fresh memory costs more than the product does."""
+    buffer = None
+    for rows in tiles(len(left), right.shape[1]):
+        buffer = np.matmul(left[rows], right, out=None if buffer is None else buffer[: len(left[rows])])
+        yield rows, buffer
+
+
+def weighted_sums(tile: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """``tile @ weights``. A few columns are faster one at a time, which spares BLAS a copy of the tile."""
+    if weights.shape[1] > 4:
+        return tile @ weights
+    return np.matvec(tile, np.ascontiguousarray(weights.T)).T
+
+
 def _distance_factors(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two matrices whose product is |a - b|² = -2 a·b + |b|² + |a|²."""
     origin = B.mean(axis=0)  # far from the origin, the three terms would cancel and lose their digits
@@ -63,8 +79,7 @@ def excess_distance_tiles(A: np.ndarray, B: np.ndarray) -> Tiles:
     The constant is |a|², which would drown the differences that matter when a lies far from B.
     """
     left, right = _distance_factors(A, B)
-    for rows in tiles(len(A), len(B)):
-        yield rows, left[rows, :-1] @ right[:-1]
+    return _product_tiles(left[:, :-1], right[:-1])
 
 
 def nearest(X: np.ndarray, centres: np.ndarray, k: int = 1) -> np.ndarray:
@@ -86,22 +101,28 @@ def exp_in_place(exponents: np.ndarray) -> np.ndarray:
     return np.exp(exponents.clip(MIN_EXPONENT, 0, out=exponents), out=exponents)
 
 
-def kernel_tiles(
-    A: np.ndarray, B: np.ndarray, kernel: str = "rbf", gamma: float = 1, degree: int = 2, coef0: float = 1
-) -> Tiles:
+def _gaussian_tiles(A: np.ndarray, B: np.ndarray, gamma: float) -> Tiles:
+    left, right = _distance_factors(A, B)
+    radius_a, radius_b = np.sqrt(left[:, -1].max(initial=0)), np.sqrt(right[-2].max())
+    if gamma * radius_b**2 > MAX_CANCELLED:  # so narrow that a row's distance to itself must be exactly zero
+        for rows in tiles(len(A), len(B)):
+            yield rows, exp_in_place(-gamma * cdist(A[rows], B, "sqeuclidean"))
+        return
+    may_underflow = -gamma * (radius_a + radius_b) ** 2 < MIN_EXPONENT
+    for rows, tile in _product_tiles(left, -gamma * right):
+        yield rows, exp_in_place(tile) if may_underflow else np.exp(tile, out=tile)
+
+
+def kernel_tiles(A: np.ndarray, B: np.ndarray, kernel: Kernel) -> Tiles:
     """The rows of :func:`kernel_matrix`, a tile at a time."""
-    if kernel not in KERNELS:
-        raise ValueError(f"kernel must be one of {KERNELS}; got {kernel!r}.")
-    left, right = _distance_factors(A, B) if kernel == "rbf" else (A, B.T)
-    too_narrow = kernel == "rbf" and gamma * right[-2].max() > MAX_CANCELLED
-    right = right * {"rbf": -gamma, "poly": gamma, "linear": 1}[kernel]
-    for rows in tiles(len(A), len(B)):
-        tile = -gamma * cdist(A[rows], B, "sqeuclidean") if too_narrow else left[rows] @ right
-        if kernel == "rbf":
-            exp_in_place(tile)
-        elif kernel == "poly":
-            tile = (tile + coef0) ** degree
-        yield rows, tile
+    name, gamma, degree, coef0 = kernel
+    if name == "rbf":
+        return _gaussian_tiles(A, B, gamma)
+    if name == "poly":
+        return ((rows, (tile + coef0) ** degree) for rows, tile in _product_tiles(A, gamma * B.T))
+    if name == "linear":
+        return _product_tiles(A, B.T)
+    raise ValueError(f"kernel must be one of {KERNELS}; got {name!r}.")
 
 
 def kernel_matrix(
@@ -113,14 +134,14 @@ def kernel_matrix(
     and "linear" is a·b.
     """
     K = np.empty((len(A), len(B)))
-    for rows, tile in kernel_tiles(A, B, kernel, gamma, degree, coef0):
+    for rows, tile in kernel_tiles(A, B, Kernel(kernel, gamma, degree, coef0)):
         K[rows] = tile
     return K
 
 
 def kernel_product(A: np.ndarray, B: np.ndarray, kernel: Kernel, weights: np.ndarray) -> np.ndarray:
     """``kernel_matrix(A, B) @ weights``, without ever holding the matrix."""
-    product = np.empty((len(A), weights.shape[1]))
-    for rows, tile in kernel_tiles(A, B, *kernel):
-        product[rows] = tile @ weights
+    product, weights = np.empty((len(A), weights.shape[1])), np.asfortranarray(weights)
+    for rows, tile in kernel_tiles(A, B, kernel):
+        product[rows] = weighted_sums(tile, weights)
     return product

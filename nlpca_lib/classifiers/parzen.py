@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..kernels import excess_distance_tiles, exp_in_place, gaussian, kernel_product
+from ..kernels import excess_distance_tiles, exp_in_place, gaussian, kernel_product, weighted_sums
 from .widths import (
     Sigma,
     as_widths,
@@ -42,7 +42,8 @@ def window_sums(
         distances -= distances.min(axis=1, keepdims=True)
         windows = np.empty_like(distances)
         for index, gamma in enumerate(gammas):
-            sums[index, rows] = exp_in_place(np.multiply(distances, -gamma, out=windows)) @ values
+            np.multiply(distances, -gamma, out=windows)
+            sums[index, rows] = weighted_sums(exp_in_place(windows), values)
     return sums
 
 
@@ -60,7 +61,7 @@ class WindowedMean(BaseEstimator):
     ) -> None:
         """Keep the rows and settle the width, which is all the training there is."""
         self.X_ = X.copy()
-        self._values = np.column_stack([targets, np.ones(len(X))]) * weights[:, None]
+        self._values = np.asfortranarray(np.column_stack([targets, np.ones(len(X))]) * weights[:, None])
         if is_auto(self.sigma):
             spacing, radius = length_scales(X)
             self.sigmas_ = np.geomspace(2 * radius, min(spacing / 4, radius / 20), N_CANDIDATES)
@@ -99,6 +100,8 @@ class WindowedMean(BaseEstimator):
 def encode_classes(classifier: ClassifierMixin, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Check a classifier's training data, set its ``classes_``, and return X with each row's class index."""
     rows, labels = validate_data(classifier, X, y, dtype=np.float64)
+    if labels.dtype.kind == "f" and (labels % 1).any():
+        raise ValueError("y is continuous, and a classifier needs class labels: use GRNN or RBFRegressor.")
     check_classification_targets(labels)
     classifier.classes_, codes = np.unique(labels, return_inverse=True)
     return rows, codes

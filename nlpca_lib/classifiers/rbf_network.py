@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..kernels import gaussian, kernel_product
-from ..reduction.kernel_space import require_memory, ridge_weights
+from ..reduction.kernel_space import require_memory, ridge_directions
 from .parzen import encode_classes
 from .rbf_design import forward_centres, held_out_outputs, kmeans_centres
 from .widths import (
@@ -55,16 +55,25 @@ class _RBFLayers(BaseEstimator):
         """One prediction for each row of X."""
         return self._decide(self._outputs(X))
 
-    def predict_widths(self, X: ArrayLike, sigmas: Sigma) -> np.ndarray:
-        """What an exact network with this ridge would predict at each width, along a new first axis."""
+    def predict_widths(
+        self, X: ArrayLike, sigmas: Sigma, training: tuple[ArrayLike, ArrayLike] | None = None
+    ) -> np.ndarray:
+        """Predictions at each width, along a new first axis, with these centres and this ridge.
+
+        The output layer is fitted afresh to ``training``, the pair (X, y). An exact network holds its own.
+        """
         queries = self._queries(X)
-        if self._targets is None:
-            raise ValueError('predict_widths needs the training rows, which only centres="exact" keeps.')
+        if self._targets is not None:
+            rows, targets, centres = self.centres_, self._targets, None
+        elif training is not None:
+            rows, targets, centres = self._queries(training[0]), self._encode(training[1]), self.centres_
+        else:
+            raise ValueError("Only an exact network keeps its training rows: pass training=(X, y).")
         outputs = []
         for kernel in map(gaussian, as_widths(sigmas)):
-            weights = ridge_weights(self.centres_, None, kernel, self._targets, self.ridge_)
-            sums = kernel_product(np.vstack([queries, self.centres_]), self.centres_, kernel, weights)
-            outputs.append(sums[: len(queries)] + (self._targets - sums[len(queries) :]).mean(axis=0))
+            weights, sums = ridge_directions(rows, centres, kernel, targets, self.ridge_)
+            bias = (targets - sums).mean(axis=0)
+            outputs.append(kernel_product(queries, self.centres_, kernel, weights) + bias)
         return self._decide(np.array(outputs))
 
     def _train(self, X: np.ndarray, targets: np.ndarray, groups: ArrayLike | None) -> None:
@@ -81,8 +90,9 @@ class _RBFLayers(BaseEstimator):
             rows = sample_rows(len(X))
             self.centres_ = forward_centres(X[rows], targets[rows], kernel, count, self.goal)
 
-        self.weights_ = ridge_weights(X, None if exact else self.centres_, kernel, targets, self.ridge_)
-        residuals = targets - kernel_product(X, self.centres_, kernel, self.weights_)
+        landmarks = None if exact else self.centres_
+        self.weights_, sums = ridge_directions(X, landmarks, kernel, targets, self.ridge_)
+        residuals = targets - sums
         self.bias_ = residuals.mean(axis=0)
         self.n_centres_, self.training_error_ = len(self.centres_), float(residuals.var(axis=0).mean())
         self._targets = targets if exact else None
@@ -140,6 +150,9 @@ class _RBFLayers(BaseEstimator):
 
     def _bounded(self, outputs: np.ndarray) -> np.ndarray:
         return outputs
+
+    def _encode(self, y: ArrayLike) -> np.ndarray:
+        raise NotImplementedError
 
     def _decide(self, outputs: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -207,6 +220,9 @@ class RBFNetwork(ClassifierMixin, _RBFLayers):
         positive = np.maximum(outputs, np.finfo(float).tiny)
         return positive / positive.sum(axis=-1, keepdims=True)
 
+    def _encode(self, y: ArrayLike) -> np.ndarray:
+        return (np.reshape(y, (-1, 1)) == self.classes_).astype(float)
+
     def _decide(self, outputs: np.ndarray) -> np.ndarray:
         return self.classes_[outputs.argmax(axis=-1)]
 
@@ -224,8 +240,11 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _RBFLayers):
         """Train the network. A search leaves out together the rows of a group (a patient, say)."""
         rows, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True, multi_output=True)
         self._target_shape = targets.shape[1:]
-        self._train(rows, targets.reshape(len(rows), -1).astype(float), groups)
+        self._train(rows, self._encode(targets), groups)
         return self
+
+    def _encode(self, y: ArrayLike) -> np.ndarray:
+        return np.array(y, dtype=float).reshape(np.shape(y)[0], -1)
 
     def _decide(self, outputs: np.ndarray) -> np.ndarray:
         return outputs.reshape(outputs.shape[:-1] + self._target_shape)

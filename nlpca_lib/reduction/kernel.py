@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..kernels import KERNELS, Kernel, kernel_matrix, kernel_product
-from .kernel_space import principal_weights, require_memory, ridge_weights, uses_lanczos
+from .kernel_space import principal_directions, require_memory, ridge_directions, uses_lanczos
 from .linear import fix_signs
 
 MAX_EXACT_ROWS = 8000  # 512 MB of kernel matrix
@@ -33,8 +33,8 @@ class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Scores of the rows, of shape (n_rows, n_components), centred with the training mean."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        return kernel_product(X - self._origin, self.landmarks_, self._kernel, self.dual_coef_) - self.offset_
+        rows = validate_data(self, X, dtype=np.float64, reset=False) - self._origin
+        return kernel_product(rows, self.landmarks_, self._kernel, self.dual_coef_) - self.offset_
 
     @property
     def _n_features_out(self) -> int:
@@ -154,10 +154,9 @@ class KernelPCA(_KernelProjection):
         count = self.n_components or len(self.landmarks_)
         if count > len(self.landmarks_):
             raise ValueError(f"n_components={count} exceeds the {len(self.landmarks_)} rows or landmarks.")
-        values, weights = principal_weights(rows, landmarks, self._kernel, count)
+        values, weights, scores = principal_directions(rows, landmarks, self._kernel, count)
         count = self.n_components or max(int(np.count_nonzero(values)), 1)
-        self.eigenvalues_, weights = values[:count], weights[:, :count]
-        scores = self._keep(weights, kernel_product(rows, self.landmarks_, self._kernel, weights))
+        self.eigenvalues_, scores = values[:count], self._keep(weights[:, :count], scores[:, :count])
         self._mean = data.mean(axis=0)
         self._loadings = scores.T @ (data - self._mean) / np.where(values > 0, values, 1)[:count, None]
         return scores
@@ -180,7 +179,7 @@ class KernelLDA(_KernelProjection):
         At most the number of classes minus one, which None asks for.
     kernel, gamma, degree, coef0, n_landmarks, random_state
         As in :class:`KernelPCA`.
-    regularisation : float, default=1
+    regularisation : float, default=3
         The ridge, in units of the mapped rows' total variance. Near zero, an RBF kernel sends each
         training class to a single point, whatever the labels, and new rows fall anywhere.
 
@@ -210,7 +209,7 @@ class KernelLDA(_KernelProjection):
         gamma: float | None = None,
         degree: int = 2,
         coef0: float = 1,
-        regularisation: float = 1,
+        regularisation: float = 3,
         n_landmarks: int | str | None = "auto",
         random_state: int | None = 0,
     ) -> None:
@@ -247,8 +246,7 @@ class KernelLDA(_KernelProjection):
         # Regress the class indicators on the mapped rows: Fisher's directions are mixtures of the results.
         indicators = (np.eye(len(sizes))[codes] - sizes / len(rows)) / np.sqrt(sizes)
         ridge = self.regularisation * self._total_variance(rows)
-        weights = ridge_weights(rows, landmarks, self._kernel, indicators, ridge)
-        fitted = kernel_product(rows, self.landmarks_, self._kernel, weights)
+        weights, fitted = ridge_directions(rows, landmarks, self._kernel, indicators, ridge)
         shares, mixtures = np.linalg.eigh(indicators.T @ fitted)  # between-class over total scatter
         shares, mixtures = shares[::-1][:count].clip(0, 1 - 1e-12), mixtures[:, ::-1][:, :count]
         found = shares > 1e-10 * shares[0] + 1e-20

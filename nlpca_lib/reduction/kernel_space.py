@@ -1,9 +1,8 @@
 """Linear algebra in a kernel's feature space, exactly or through landmarks.
 
-A direction in that space is a weighted sum of mapped rows, so every answer here is a matrix of weights:
-a row x scores ``k(x, landmarks) @ weights``, plus a constant. With ``landmarks=None`` every training row
-serves and the answer is exact. Otherwise directions are sought among the landmarks alone (Nyström's
-method), but are still fitted to every row.
+A direction in that space is a weighted sum of mapped rows, and a row x scores ``k(x, landmarks) @ weights``
+on it. With ``landmarks=None`` every training row serves and the answer is exact. Otherwise directions are
+sought among the landmarks alone (Nyström's method), but are still fitted to every row.
 """
 
 import numpy as np
@@ -11,11 +10,14 @@ import psutil
 from scipy import linalg
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-from ..kernels import Kernel, kernel_matrix, kernel_tiles, tiles
+from ..kernels import Kernel, kernel_matrix, kernel_product, kernel_tiles, tiles
 
 RANK_TOLERANCE = 1e-10  # a landmark with less of its squared length outside the others' span adds nothing
 ROUNDING = 1e-14  # times the rows and the largest entry: the most that rounding moves an eigenvalue
 BLOCK_ROWS = 2048
+SINGLE_PRECISION_ROWS = 3000  # from here on, Lanczos spends its time waiting for memory
+
+GramEigenpairs = tuple[np.ndarray, np.ndarray, np.ndarray, float]  # values, vectors, column means, rounding
 
 
 def require_memory(n_rows: int, n_matrices: int, way_out: str) -> None:
@@ -28,24 +30,31 @@ def require_memory(n_rows: int, n_matrices: int, way_out: str) -> None:
         )
 
 
-def _centred_gram(X: np.ndarray, kernel: Kernel) -> tuple[np.ndarray, float]:
-    """The kernel matrix of the rows less their feature-space mean, and its rounding level."""
+def _centred_gram(X: np.ndarray, kernel: Kernel) -> tuple[np.ndarray, np.ndarray, float]:
+    """The kernel matrix of the rows less their feature-space mean, its column means before, and rounding."""
     K = kernel_matrix(X, X, *kernel)
     means, rounding = K.mean(axis=0), _rounding(K.diagonal())
     for rows in tiles(*K.shape):
         K[rows] -= means
         K[rows] -= means[rows, None] - means.mean()
-    return K, rounding
+    return K, means, rounding
+
+
+def _largest(diagonal: np.ndarray) -> float:
+    if not np.isfinite(diagonal).all():
+        raise ValueError("The kernel overflows: lower gamma or degree, or standardise the columns.")
+    return float(diagonal.max() or 1)
 
 
 def _rounding(diagonal: np.ndarray) -> float:
-    return ROUNDING * len(diagonal) * (diagonal.max() or 1)
+    return ROUNDING * len(diagonal) * _largest(diagonal)
 
 
 def landmark_basis(landmarks: np.ndarray, kernel: Kernel) -> np.ndarray:
     """Weights of orthonormal directions that span the mapped landmarks, by pivoted Cholesky."""
     K = kernel_matrix(landmarks, landmarks, *kernel)
-    factor, pivots, rank, _ = linalg.lapack.dpstrf(K.T, tol=RANK_TOLERANCE * K.max(), overwrite_a=True)
+    tolerance = RANK_TOLERANCE * _largest(K.diagonal())
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(K.T, tol=tolerance, overwrite_a=True)
     basis = np.zeros((len(landmarks), max(rank, 1)))
     if rank:
         basis[pivots[:rank] - 1] = np.triu(linalg.lapack.dtrtri(factor[:rank, :rank])[0])
@@ -69,20 +78,23 @@ def _scatter(
     return basis, scatter - np.outer(total, total) / len(X), products, rounding
 
 
-def ridge_weights(
+def ridge_directions(
     X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, targets: np.ndarray, ridge: float
-) -> np.ndarray:
-    """The directions w that minimise |w·φ(X) + b - targets|² + ridge |w|², one for each target column.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights and scores of the w that minimises |w·φ(X) + b - targets|² + ridge |w|², for each column.
 
     The ridge is never taken below rounding error, so repeated rows are no obstacle.
     """
     targets = targets - targets.mean(axis=0)
     if landmarks is None:
-        K, rounding = _centred_gram(X, kernel)
-        weights = _solve(K, max(ridge, 10 * rounding), targets)
-        return weights - weights.mean(axis=0)  # a sum of centred rows is a sum of rows with centred weights
+        K, means, rounding = _centred_gram(X, kernel)
+        ridge = max(ridge, 10 * rounding)
+        weights = _solve(K, ridge, targets)
+        weights -= weights.mean(axis=0)  # a sum of centred rows is a sum of rows with centred weights
+        return weights, targets - ridge * weights + means @ weights
     basis, scatter, products, rounding = _scatter(X, landmarks, kernel, targets)
-    return basis @ _solve(scatter, max(ridge, 10 * rounding), products)
+    weights = basis @ _solve(scatter, max(ridge, 10 * rounding), products)
+    return weights, kernel_product(X, landmarks, kernel, weights)
 
 
 def _solve(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
@@ -91,22 +103,26 @@ def _solve(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
     return linalg.cho_solve(factor, right, check_finite=False)
 
 
-def principal_weights(
+def principal_directions(
     X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The scatter along each of the leading principal directions, and their weights.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The scatter along each of the leading principal directions, their weights and their scores.
 
-    Where the rows span fewer directions than ``count``, the rest have zero scatter and zero weights.
+    Where the rows span fewer directions than ``count``, all three are filled up with zeros.
     """
     if landmarks is None:
-        values, vectors, rounding = _gram_eigenpairs(X, kernel, count)
+        values, vectors, means, rounding = _gram_eigenpairs(X, kernel, count)
         weights = (vectors - vectors.mean(axis=0)) / np.sqrt(np.maximum(values, rounding))
+        scores = weights * values + means @ weights
     else:
         basis, scatter, _, rounding = _scatter(X, landmarks, kernel, X[:, :0])
         values, vectors = _leading_eigenpairs(scatter, count)
         weights = basis @ vectors
+        scores = kernel_product(X, landmarks, kernel, weights)
     rank = int((values > rounding).sum())
-    return np.pad(values[:rank], (0, count - rank)), np.pad(weights[:, :rank], ((0, 0), (0, count - rank)))
+    zeros = (0, count - rank)
+    weights, scores = (np.pad(part[:, :rank], ((0, 0), zeros)) for part in (weights, scores))
+    return np.pad(values[:rank], zeros), weights, scores
 
 
 def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -120,30 +136,35 @@ def uses_lanczos(n_rows: int, count: int) -> bool:
     return n_rows >= 100 and count <= n_rows // 10
 
 
-def _gram_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+def _gram_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> GramEigenpairs:
     if uses_lanczos(len(X), count):
         try:
-            return _lanczos(X, kernel, count)
+            if kernel.kernel == "rbf" and len(X) >= SINGLE_PRECISION_ROWS:
+                answer = _lanczos(X, kernel, count, np.float32, tolerance=1e-7)
+                if answer[0][-1] > len(X) / 200:  # eigenvalues this large leave the scores six digits
+                    return answer
+            return _lanczos(X, kernel, count, np.float64, tolerance=1e-12)
         except ArpackNoConvergence:  # a very narrow kernel makes the eigenvalues all but equal
             require_memory(len(X), 5, "The kernel is very narrow: lower gamma, or set n_landmarks.")
-    K, rounding = _centred_gram(X, kernel)
-    return *_leading_eigenpairs(K, count), rounding
+    K, means, rounding = _centred_gram(X, kernel)
+    return *_leading_eigenpairs(K, count), means, rounding
 
 
-def _lanczos(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+def _lanczos(X: np.ndarray, kernel: Kernel, count: int, dtype: type, tolerance: float) -> GramEigenpairs:
     """Leading eigenpairs of the centred kernel matrix, from one triangle of the uncentred one."""
-    K = np.empty((len(X), len(X)))
+    K: np.ndarray = np.empty((len(X), len(X)), dtype)
     for start in range(0, len(X), 256):
         stop = start + 256
         block = K[start:stop, :stop]
-        for rows, tile in kernel_tiles(X[start:stop], X[:stop], *kernel):
+        for rows, tile in kernel_tiles(X[start:stop], X[:stop], kernel):
             block[rows] = tile
-    rounding = _rounding(K.diagonal())
+    times_symmetric, rounding = linalg.get_blas_funcs("symv", [K]), _rounding(K.diagonal())
 
     def product(vector: np.ndarray) -> np.ndarray:
-        image = linalg.blas.dsymv(1.0, K.T, vector - vector.mean())
+        image = times_symmetric(1, K.T, vector - vector.mean()).astype(float)
         return image - image.mean() + rounding * vector  # the shift keeps constant data from giving zero
 
     operator = LinearOperator(K.shape, product, dtype=float)
-    values, vectors = eigsh(operator, count, which="LA", tol=1e-10, maxiter=30, rng=0)
-    return values[::-1] - rounding, vectors[:, ::-1], rounding
+    values, vectors = eigsh(operator, count, which="LA", tol=tolerance, maxiter=30, rng=0)
+    means = times_symmetric(1 / len(X), K.T, np.ones(len(X)))
+    return values[::-1] - rounding, vectors[:, ::-1], means, rounding

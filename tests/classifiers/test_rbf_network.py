@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.interpolate import RBFInterpolator
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+from nlpca_lib import RBFNetwork, RBFRegressor, load_dataset
+
+POINTS = np.linspace(0, 2 * np.pi, 20)[:, None]
+WAVE = np.sin(POINTS[:, 0])
+BETWEEN = (POINTS[1:] + POINTS[:-1]) / 2
+
+
+def surface(n_rows=60, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 3))
+    return X, 5 + np.sin(2 * X[:, 0]) + X[:, 1] + rng.normal(0, 0.3, n_rows)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.3])
+def test_an_exact_network_matches_scipy(ridge):
+    (X, y), new = surface(), surface(seed=1)[0]
+    theirs = RBFInterpolator(
+        X, y, kernel="gaussian", epsilon=1 / (0.6 * np.sqrt(2)), smoothing=ridge, degree=0
+    )
+    model = RBFRegressor(0.6, centres="exact", ridge=ridge).fit(X, y)
+    assert_allclose(model.predict(new), theirs(new), atol=1e-6)
+    assert model.training_error_ == pytest.approx(((theirs(X) - y) ** 2).mean(), abs=1e-12)
+
+
+def test_a_kmeans_network_is_ridge_regression_on_nystroem_features():
+    (X, y), new = surface(), surface(seed=1)[0]
+    model = RBFRegressor(1, centres="kmeans", n_centres=12, ridge=0.3).fit(X, y)
+    features = Nystroem(gamma=0.5, n_components=12).fit(model.centres_).transform
+    assert_allclose(model.predict(new), Ridge(0.3).fit(features(X), y).predict(features(new)))
+
+
+def test_forward_selection_takes_the_best_row_at_each_step():
+    X, y = surface(25)
+    units, chosen = rbf_kernel(X, gamma=0.5), []
+
+    def fit_with(row):
+        columns = units[:, [*chosen, row]]
+        return LinearRegression().fit(columns, y).score(columns, y)
+
+    for _ in range(4):
+        chosen.append(max(range(25), key=fit_with))
+    assert_array_equal(RBFRegressor(1, centres="forward", n_centres=4, ridge=0).fit(X, y).centres_, X[chosen])
+
+
+@pytest.mark.filterwarnings("ignore:The best width")
+@pytest.mark.parametrize("centres", ["exact", "kmeans"])
+@pytest.mark.parametrize("groups", [np.arange(24), np.sqrt(np.arange(24)).astype(int)])
+def test_search_errors_equal_those_of_real_refits(centres, groups):
+    X, y = surface(24)
+    model = RBFRegressor([1.0], centres=centres, n_centres=8, ridge=0.1).fit(X, y, groups=groups)
+    features = Nystroem(gamma=0.5, n_components=model.n_centres_).fit(model.centres_).transform(X)
+    held_out = cross_val_predict(Ridge(0.1), features, y, groups=groups, cv=LeaveOneGroupOut())
+    assert_allclose(model.errors_, [((held_out - y) ** 2).mean()])
+
+
+@pytest.mark.parametrize("centres", ["exact", "kmeans", "forward"])
+def test_a_huge_width_gives_finite_weights_and_a_warning(centres):
+    with pytest.warns(ConvergenceWarning, match="goal of 1e-06 was missed"):
+        model = RBFRegressor(100 * 2 * np.pi, centres=centres, goal=1e-6).fit(POINTS, WAVE)
+    assert np.isfinite(model.weights_).all() and model.training_error_ <= WAVE.var()
+
+
+def test_growth_stops_at_the_cap_when_the_goal_cannot_be_met():
+    X, y = surface()
+    with pytest.warns(ConvergenceWarning, match="5 units"):
+        model = RBFRegressor(1, centres="forward", n_centres=5, goal=0).fit(X, y)
+    assert model.n_centres_ == 5
+    assert model.training_error_ == pytest.approx(((model.predict(X) - y) ** 2).mean())
+
+
+@pytest.mark.filterwarnings("error")
+def test_growth_stops_as_soon_as_the_goal_is_met():
+    model = RBFRegressor(1, centres="forward", goal=1e-3).fit(POINTS, WAVE)
+    fewer = RBFRegressor(1, centres="forward", n_centres=model.n_centres_ - 1, ridge=0).fit(POINTS, WAVE)
+    assert model.training_error_ <= 1e-3 < fewer.training_error_
+
+
+def test_the_automatic_width_is_right_between_the_points():
+    truth = np.sin(BETWEEN[:, 0])
+    assert_allclose(RBFRegressor().fit(POINTS, WAVE).predict(BETWEEN), truth, atol=1e-3)
+    assert abs(RBFRegressor(0.01, ridge=0).fit(POINTS, WAVE).predict(BETWEEN) - truth).max() > 0.9
+
+
+def test_copies_of_the_rows_do_not_lead_to_interpolation():
+    X, y = surface()
+    assert RBFRegressor().fit(np.tile(X, (3, 1)), np.tile(y, 3)).training_error_ > 0.3**2 / 4
+
+
+def test_repeated_rows_that_disagree_are_averaged():
+    model = RBFRegressor(1, ridge=0).fit([[0], [0], [1], [2]], [1, 3, 0, 5])
+    assert_allclose(model.predict([[0], [1], [2]]), [2, 0, 5], atol=1e-2)
+
+
+def test_a_narrow_exact_network_on_unscaled_data_predicts_the_majority():
+    X, y = load_dataset("thyroid")
+    model = RBFNetwork(0.05, centres="exact", ridge=0).fit(X[::2], y[::2])
+    assert model.score(X[::2], y[::2]) == 1
+    assert set(model.predict(X[1::2])) == {y.mode()[0]}
+
+
+@pytest.mark.parametrize("centres", ["exact", "kmeans"])
+def test_predict_widths_equals_a_fit_at_each(centres):
+    (X, y), new, sigmas = surface(), surface(seed=1)[0], [0.1, 1, 10]
+    labels, model = np.where(y > 5, "high", "low"), RBFNetwork(1, centres, n_centres=10, ridge=0.1)
+    each = [clone(model).set_params(sigma=sigma).fit(X, labels).predict(new) for sigma in sigmas]
+    training = None if centres == "exact" else (X, labels)
+    assert_array_equal(model.fit(X, labels).predict_widths(new, sigmas, training), each)
+
+
+def test_a_numeric_target_is_pointed_to_the_regressor():
+    with pytest.raises(ValueError, match="RBFRegressor"):
+        RBFNetwork().fit(POINTS, WAVE)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"centres": "random"}, {"n_centres": 0}, {"ridge": -1}, {"ridge": "none"}, {"goal": -1}, {"sigma": 0}],
+)
+def test_bad_settings_are_named(setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        RBFRegressor(**setting).fit(POINTS, WAVE)

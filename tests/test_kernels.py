@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.metrics import pairwise_kernels
+
+from nlpca_lib.kernels import KERNELS, Kernel, kernel_matrix, kernel_product, nearest, squared_distances
+
+
+def tables(n_a=300, n_b=400, n_features=3, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n_a, n_features)), rng.normal(size=(n_b, n_features))
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.integers(1, 200), st.integers(2, 700), st.integers(1, 6), st.sampled_from([0, 1e3, 1e7]))
+def test_distances_and_neighbours_match_scipy_at_any_size_and_offset(n_a, n_b, n_features, offset):
+    A, B = (table + offset for table in tables(n_a, n_b, n_features))
+    truth = cdist(A, B, "sqeuclidean")
+    assert_allclose(squared_distances(A, B), truth, atol=1e-12)
+    assert_array_equal(nearest(A, B), truth.argmin(axis=1))
+    assert_array_equal(nearest(A, B, k=2), truth.argsort(axis=1)[:, :2])
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("n_outputs", [2, 7])
+def test_kernels_match_scikit_learn(name, n_outputs):
+    A, B = tables()
+    kernel, weights = Kernel(name, gamma=0.3, degree=3, coef0=2), tables(n_features=n_outputs)[1]
+    truth = pairwise_kernels(A, B, metric=name, filter_params=True, gamma=0.3, degree=3, coef0=2)
+    assert_allclose(kernel_matrix(A, B, *kernel), truth, atol=1e-10)
+    assert_allclose(kernel_product(A, B, kernel, weights), truth @ weights, atol=1e-9)
+
+
+@pytest.mark.parametrize("gamma", [1e9, 1e30])
+def test_a_very_narrow_kernel_is_the_identity(gamma):
+    A, _ = tables()
+    assert_allclose(kernel_matrix(A, A, "rbf", gamma), np.eye(len(A)), atol=1e-100)
+
+
+def test_an_unknown_kernel_is_named():
+    with pytest.raises(ValueError, match="sigmoid"):
+        kernel_matrix(*tables(), "sigmoid")
