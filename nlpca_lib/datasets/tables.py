@@ -156,7 +156,8 @@ def inspect_table(
     y = series(label, reader.categories(label)) if label else None
     if y is not None and y.isna().any():
         notes.append(
-            f"{y.isna().sum():,} row(s) have no label, the first being row {cells.row_numbers[y.isna()][0]}."
+            f"{y.isna().sum():,} row(s) have no label, so nothing is learnt from them; the first is row "
+            f"{cells.row_numbers[y.isna()][0]}."
         )
     groups = series(group, reader.categories(group)) if group else None
     return Table(X, y, groups, identifiers, cells.row_numbers, columns, notes)

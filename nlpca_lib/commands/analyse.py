@@ -1,0 +1,68 @@
+"""`nlpca analyse`: run chapter 10 on a user's table, and write it as a report."""
+
+import html
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+from nbformat import NotebookNode
+
+from ..datasets.suitability import check_suitable
+from ..datasets.tables import inspect_table
+from ..paths import NOTEBOOKS
+from ..results import recorded
+from .execute import execute
+from .files import staged, write_csv, write_text
+from .stored import stored_form
+
+OUTPUTS = ("report.html", "report.ipynb", "results.csv", "scores.csv")
+
+
+def analyse(
+    file: Path,
+    label: str | None,
+    group: str | None,
+    out: Path,
+    seed: int = 0,
+    *,
+    drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    sheet: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> None:
+    """Write `OUTPUTS` to `out`, and print the answer. Earlier files are replaced only once all are ready."""
+    options = {
+        "group": group,
+        "drop": drop,
+        "keep": keep,
+        "sheet": sheet,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    check_suitable(inspect_table(file, label, **options))  # type: ignore[arg-type]
+    if any((out / name).exists() and (out / name).samefile(file.expanduser()) for name in OUTPUTS):
+        raise ValueError(f"The report would overwrite {file}. Choose another folder with --out.")
+
+    with staged(out) as scratch:
+        parameters = {"data": file.expanduser().absolute(), "label": label, "seed": seed, **options}
+        notebook = execute(NOTEBOOKS / "10_your_data.ipynb", None, parameters, progress=True)
+        for name, frame in recorded(notebook).items():
+            write_csv(frame, scratch / f"{name}.csv")
+        notebook.cells = [cell for cell in notebook.cells if "lesson" not in cell.metadata.get("tags", [])]
+        write_text(stored_form(notebook), scratch / "report.ipynb")
+        write_text(_page(notebook, file.name), scratch / "report.html")
+
+    [answer] = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", [])]
+    print(html.unescape(re.sub(r"</?span[^>]*>|\*\*|`", "", answer.outputs[-1].data["text/markdown"])))
+    print(f"\nReport: {out / 'report.html'}")
+
+
+def _page(notebook: NotebookNode, name: str) -> str:
+    """The notebook's words, tables and pictures, without its code."""
+    from nbconvert.filters import markdown2html  # slow to import, and a refusal should not wait for it
+
+    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    templates.filters["markdown"] = markdown2html
+    return templates.get_template("report.html").render(name=name, cells=notebook.cells)

@@ -1,0 +1,50 @@
+"""Whether a table can be analysed. The checks import no method, so that a refusal comes at once."""
+
+from .tables import Table
+
+MIN_ROWS = 20
+MIN_GROUPS = 5
+MAX_CLASSES = 20
+MAX_FEATURES = 25_000
+
+
+def check_suitable(table: Table) -> None:
+    """Raise a ValueError of one line if the table is too small or too wide, or its classes will not do."""
+    X = table.X if table.y is None else table.labelled()[0]
+    rows = "rows" if table.y is None else "rows with a label"
+    if len(X) < MIN_ROWS:
+        raise ValueError(f"Too few rows: the analysis needs {MIN_ROWS} {rows}, and there are {len(X)}.")
+    if X.shape[1] < 2:
+        raise ValueError(f"There is nothing to reduce: {X.columns[0]!r} is the only usable column.")
+    if X.shape[1] > MAX_FEATURES:
+        raise ValueError(f"There are {X.shape[1]:,} features, and the limit is {MAX_FEATURES:,}.")
+    if table.y is None:
+        return
+
+    label, sizes = table.y.name, table.y.value_counts()
+    if len(sizes) == 1:
+        raise ValueError(f"Column {label!r} has only one class, {sizes.index[0]!r}; at least two are needed.")
+    if len(sizes) > MAX_CLASSES:
+        raise ValueError(
+            f"Column {label!r} has {len(sizes):,} different values, and the limit is {MAX_CLASSES} classes. "
+            "To predict a measurement, first group it into classes."
+        )
+    if sizes.min() == 1:
+        lonely = sizes.idxmin()
+        raise ValueError(
+            f"Class {lonely!r} of column {label!r} has only one row (row "
+            f"{table.row_numbers[table.y == lonely][0]}), so it cannot be both learnt and tested. Correct "
+            "it, merge it or empty the cell."
+        )
+    if sizes.max() < MIN_GROUPS:
+        raise ValueError(f"Too few rows: the largest class has {sizes.max()}, and {MIN_GROUPS} are needed.")
+    if table.groups is not None:
+        groups = table.groups[X.index]
+        if groups.nunique() + groups.isna().sum() < MIN_GROUPS:
+            raise ValueError(
+                f"Too few groups: column {groups.name!r} has {groups.nunique()}, and {MIN_GROUPS} are needed."
+            )
+    if len(X.drop_duplicates()) < MIN_GROUPS:
+        raise ValueError(
+            f"Too few different rows: identical rows stay together, and {MIN_GROUPS} sets are needed."
+        )
