@@ -84,13 +84,23 @@ def with_ones(x: np.ndarray) -> np.ndarray:
     return inputs
 
 
+def snap(weights: np.ndarray, grid: float) -> np.ndarray:
+    """Round the weights to multiples of `grid`.
+
+    Each training step can magnify the last one's rounding error, until two BLAS builds end in different
+    minima. Snapping after every step erases that error before it grows.
+    """
+    return np.rint(weights / grid) * grid if grid else weights
+
+
 def backward(layers: Sequence[Layer], error: np.ndarray) -> list[np.ndarray]:
     """Eq. 21 as one recursion, Δ = s'(σ) ⊙ (Wᵀ Δ_next), from the `error` ∂E/∂x at the last layer."""
     deltas = []
     for layer in reversed(layers):
         deltas.append(ACTIVATIONS[layer.activation].pull_back(error, layer.sigma, layer.outputs))
         if layer is not layers[0]:
-            error = layer.W[..., 1:].mT @ deltas[-1]
+            W, delta = layer.W[..., 1:], deltas[-1]
+            error = W.mT @ delta if W.shape[-2] > 1 else W.mT * delta  # the same product, but quicker
     return deltas[::-1]
 
 

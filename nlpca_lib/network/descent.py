@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .delta_rule import Network
+from .delta_rule import Network, snap
 
 
 def descend(
@@ -15,6 +15,7 @@ def descend(
     learning_rate: float,
     decay: float,
     momentum: float,
+    grid: float = 0.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Train a stack of networks; return their weights and the loss before and after each step.
 
@@ -26,7 +27,7 @@ def descend(
         for t in range(max_iter):
             loss, slope = network.loss_and_gradient(weights, x, target, penalty)
             step = momentum * step - learning_rate / (1 + decay * t) * slope
-            weights = weights + step
+            weights = snap(weights + step, grid)
             history.append(loss)
         history.append(network.loss(weights, network.predict(weights, x) - target, penalty))
     return weights, np.nan_to_num(history, nan=np.inf, posinf=np.inf)

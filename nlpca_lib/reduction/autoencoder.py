@@ -5,15 +5,18 @@ errors are shares of the variance and the penalty means the same on every scale.
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from ..network.delta_rule import Network
 from ..network.descent import descend
 from ..network.levenberg_marquardt import levenberg_marquardt
+from ..threads import one_blas_thread
 
 FIRST_ROWS = 150  # rows in the first heat of a race
-BATCH = 40_000  # rows × networks trained in one call, which bounds memory
+BATCH = 10_000  # rows × networks trained in one call, which keeps the work in cache
+DESCENT_GRID = 2.0**-24
 TIE = 9  # losses equal to this many decimals are a tie, won by the earlier restart
 
 
@@ -25,7 +28,7 @@ class Recipe:
     restarts: int
     penalty: float
     max_iter: int
-    tol: float = 1e-6
+    tol: float = 1e-5
     n_codes: int = 1
     bottleneck: str = "identity"  # or "circle", or "nested" for hierarchical components
     activation: str = "tanh"
@@ -125,16 +128,19 @@ def _heats(recipe: Recipe, rows: int) -> list[tuple[int, int, int]]:
     restarts, steps = recipe.restarts, recipe.max_iter
     if not recipe.race or recipe.validation or recipe.solver == "delta":
         return [(restarts, rows, steps)]
-    heats = [(restarts, FIRST_ROWS, steps // 20), (-(-restarts // 3), 2 * FIRST_ROWS, steps // 10)]
-    heats.append((-(-restarts // 10), 8 * FIRST_ROWS, steps // 5))
-    n_rows = 32 * FIRST_ROWS
-    while n_rows < rows / 2:  # each heat leaves little for the next, costlier one to do
-        heats.append((1, n_rows, steps // 4))
-        n_rows *= 8
-    last = (1, rows, steps - sum(heat[2] for heat in heats[:3]) if len(heats) == 3 else max(1, steps // 20))
-    return [heat for heat in heats if heat[2]] + [last]
+    heats = [
+        (restarts, FIRST_ROWS, steps // 20),
+        (ceil(restarts / 3), 2 * FIRST_ROWS, steps // 10),
+        (ceil(restarts / 10), 8 * FIRST_ROWS, steps // 6),
+    ]
+    left, n_rows = steps - sum(heat[2] for heat in heats), 16 * FIRST_ROWS
+    while n_rows < rows / 2:  # the winner settles on a sample, which leaves little to do on more rows
+        heats.append((1, n_rows, left))
+        left, n_rows = max(ceil(left / 3), ceil(steps / 30)), 6 * n_rows
+    return [heat for heat in heats if heat[2]] + [(1, rows, left)]
 
 
+@one_blas_thread()
 def fit_stack(
     network: Network, weights: np.ndarray, x: np.ndarray, recipe: Recipe, max_iter: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
@@ -151,7 +157,7 @@ def fit_stack(
             result, history = levenberg_marquardt(*problem, recipe.tol)
         else:
             result, history = descend(
-                *problem, _learning_rate(network, recipe), recipe.decay, recipe.momentum
+                *problem, _learning_rate(network, recipe), recipe.decay, recipe.momentum, DESCENT_GRID
             )
         trained.append(result)
         losses.append(history[-1])
@@ -167,4 +173,4 @@ def _repeat(x: np.ndarray, recipe: Recipe) -> np.ndarray:
 def _learning_rate(network: Network, recipe: Recipe) -> float:
     """The largest safe rate falls with the summed squares of the hidden outputs."""
     hidden = network.sizes[1]
-    return recipe.learning_rate or (5 / (4 + hidden) if recipe.activation == "sigmoid" else 1 / (4 + hidden))
+    return recipe.learning_rate or (4 / (4 + hidden) if recipe.activation == "sigmoid" else 1 / (4 + hidden))

@@ -28,7 +28,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     hidden : int, sequence of int or "auto", default="auto"
         Units in the encoding layer and in the decoding layer. "auto" is 4, or ``n_components + 3`` in a
         hierarchical network. From a sequence, `parsimony` picks one size for all modes.
-    restarts : int, default=20
+    restarts : int, default=12
         Random starts; the one with the lowest loss is kept.
     penalty : float or "auto", default="auto"
         Weight of Σ w² beside the share of variance left unexplained; 0 is a plain fit. "auto" first
@@ -48,7 +48,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     solver : {"lm", "delta"}, default="lm"
         Levenberg-Marquardt, or the paper's gradient descent.
     max_iter : int, optional
-        Most training steps: by default 150 for "lm" and 2000 for "delta".
+        Most training steps: by default 100 for "lm" and 2000 for "delta".
     race : bool, default=True
         Drop the worse restarts early, judged on some of the rows. Only "lm" without validation races.
     validation : float, default=0
@@ -91,7 +91,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self,
         n_components: int = 1,
         hidden: int | Sequence[int] | str = "auto",
-        restarts: int = 20,
+        restarts: int = 12,
         penalty: float | str = "auto",
         random_state: int | None = None,
         *,

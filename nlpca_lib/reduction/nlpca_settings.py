@@ -9,6 +9,7 @@ from .autoencoder import Recipe
 
 PAPER: dict[str, Any] = {
     "prefilter": 3,
+    "restarts": 20,
     "hidden": (1, 2, 3, 4),
     "activation": "sigmoid",
     "solver": "delta",
@@ -16,7 +17,7 @@ PAPER: dict[str, Any] = {
     "penalty": 0.0,
     "validation": 0.2,
 }
-MAX_ITER = {"lm": 150, "delta": 2000}
+MAX_ITER = {"lm": 100, "delta": 2000}
 WIDTH, AUTOMATIC_WIDTH = 50, 8  # principal components that a network sees
 
 
