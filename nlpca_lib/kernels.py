@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from .threads import one_blas_thread
+
 KERNELS = ("rbf", "poly", "linear")
 TILE_ENTRIES = 2**15
 MIN_TILE_ROWS = 12  # fewer, and a product spends its time re-reading the other table
@@ -139,6 +141,7 @@ def kernel_matrix(
     return K
 
 
+@one_blas_thread()
 def kernel_product(A: np.ndarray, B: np.ndarray, kernel: Kernel, weights: np.ndarray) -> np.ndarray:
     """``kernel_matrix(A, B) @ weights``, without ever holding the matrix."""
     product, weights = np.empty((len(A), weights.shape[1])), np.asfortranarray(weights)

@@ -7,6 +7,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..kernels import excess_distance_tiles, exp_in_place, gaussian, kernel_product, weighted_sums
+from ..threads import one_blas_thread
 from .widths import (
     Sigma,
     as_widths,
@@ -22,6 +23,7 @@ N_CANDIDATES = 20
 FAINT = 1e-60  # a sum of windows below this is too near underflow to divide by
 
 
+@one_blas_thread()
 def window_sums(
     queries: np.ndarray,
     X: np.ndarray,
@@ -56,6 +58,7 @@ class WindowedMean(BaseEstimator):
 
     sigma: Sigma
 
+    @one_blas_thread()
     def _store(
         self, X: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: ArrayLike | None
     ) -> None:

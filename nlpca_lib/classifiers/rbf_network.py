@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..kernels import gaussian, kernel_product
 from ..reduction.kernel_space import require_memory, ridge_directions
+from ..threads import one_blas_thread
 from .parzen import encode_classes
 from .rbf_design import forward_centres, held_out_outputs, kmeans_centres
 from .widths import (
@@ -55,6 +56,7 @@ class _RBFLayers(BaseEstimator):
         """One prediction for each row of X."""
         return self._decide(self._outputs(X))
 
+    @one_blas_thread()
     def predict_widths(
         self, X: ArrayLike, sigmas: Sigma, training: tuple[ArrayLike, ArrayLike] | None = None
     ) -> np.ndarray:
@@ -76,6 +78,7 @@ class _RBFLayers(BaseEstimator):
             outputs.append(kernel_product(queries, self.centres_, kernel, weights) + bias)
         return self._decide(np.array(outputs))
 
+    @one_blas_thread()
     def _train(self, X: np.ndarray, targets: np.ndarray, groups: ArrayLike | None) -> None:
         self._check_parameters()
         count = self.n_centres or DEFAULT_CENTRES.get(self.centres, len(X))
@@ -101,7 +104,7 @@ class _RBFLayers(BaseEstimator):
                 f"The goal of {self.goal:.3g} was missed: {self.n_centres_} units reach a mean squared error "
                 f"of {self.training_error_:.3g}. Allow more centres, a narrower width or a smaller ridge.",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
 
     def _check_parameters(self) -> None:

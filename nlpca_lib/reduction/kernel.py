@@ -11,7 +11,8 @@ from sklearn.utils import Tags, check_array, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..kernels import KERNELS, Kernel, kernel_matrix, kernel_product
+from ..kernels import KERNELS, Kernel, kernel_product
+from ..threads import one_blas_thread
 from .kernel_space import principal_directions, require_memory, ridge_directions, uses_lanczos
 from .linear import fix_signs
 
@@ -146,6 +147,7 @@ class KernelPCA(_KernelProjection):
         self.fit_transform(X)
         return self
 
+    @one_blas_thread()
     def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
         """Find the components of X and return its scores."""
         data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
@@ -227,6 +229,7 @@ class KernelLDA(_KernelProjection):
         self.fit_transform(X, y)
         return self
 
+    @one_blas_thread()
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
         """Find the directions that part the classes y, and return the scores of X."""
         data, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
@@ -245,8 +248,9 @@ class KernelLDA(_KernelProjection):
 
         # Regress the class indicators on the mapped rows: Fisher's directions are mixtures of the results.
         indicators = (np.eye(len(sizes))[codes] - sizes / len(rows)) / np.sqrt(sizes)
-        ridge = self.regularisation * self._total_variance(rows)
-        weights, fitted = ridge_directions(rows, landmarks, self._kernel, indicators, ridge)
+        weights, fitted = ridge_directions(
+            rows, landmarks, self._kernel, indicators, self.regularisation, relative=True
+        )
         shares, mixtures = np.linalg.eigh(indicators.T @ fitted)  # between-class over total scatter
         shares, mixtures = shares[::-1][:count].clip(0, 1 - 1e-12), mixtures[:, ::-1][:, :count]
         found = shares > 1e-10 * shares[0] + 1e-20
@@ -256,12 +260,6 @@ class KernelLDA(_KernelProjection):
         self.eigenvalues_ = found * shares / (1 - shares)
         mixtures = mixtures * np.sqrt(len(rows) / np.where(found, shares * (1 - shares), np.inf))
         return self._keep(weights @ mixtures, fitted @ mixtures)
-
-    def _total_variance(self, X: np.ndarray) -> float:
-        """Mean squared distance of the mapped rows from their mean, on at most 500 of them."""
-        sample = X if len(X) <= 500 else np.random.default_rng(0).choice(X, 500, replace=False)
-        K = kernel_matrix(sample, sample, *self._kernel)
-        return K.diagonal().mean() - K.mean()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -79,21 +79,29 @@ def _scatter(
 
 
 def ridge_directions(
-    X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, targets: np.ndarray, ridge: float
+    X: np.ndarray,
+    landmarks: np.ndarray | None,
+    kernel: Kernel,
+    targets: np.ndarray,
+    ridge: float,
+    relative: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights and scores of the w that minimises |w·φ(X) + b - targets|² + ridge |w|², for each column.
 
-    The ridge is never taken below rounding error, so repeated rows are no obstacle.
+    A ``relative`` ridge is in units of the mapped rows' total variance. No ridge is taken below rounding
+    error, so repeated rows are no obstacle.
     """
     targets = targets - targets.mean(axis=0)
     if landmarks is None:
-        K, means, rounding = _centred_gram(X, kernel)
-        ridge = max(ridge, 10 * rounding)
-        weights = _solve(K, ridge, targets)
+        matrix, means, rounding = _centred_gram(X, kernel)
+    else:
+        basis, matrix, products, rounding = _scatter(X, landmarks, kernel, targets)
+    ridge = max(ridge * matrix.trace() / len(X) if relative else ridge, 10 * rounding)
+    if landmarks is None:
+        weights = _solve(matrix, ridge, targets)
         weights -= weights.mean(axis=0)  # a sum of centred rows is a sum of rows with centred weights
         return weights, targets - ridge * weights + means @ weights
-    basis, scatter, products, rounding = _scatter(X, landmarks, kernel, targets)
-    weights = basis @ _solve(scatter, max(ridge, 10 * rounding), products)
+    weights = basis @ _solve(matrix, ridge, products)
     return weights, kernel_product(X, landmarks, kernel, weights)
 
 
