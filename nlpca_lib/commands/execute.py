@@ -33,11 +33,13 @@ class NotebookError(ValueError):
     ----------
     ename, evalue : str
         The kind of exception, and its message.
+    executed : NotebookNode
+        The notebook as far as it ran.
     """
 
-    def __init__(self, message: str, ename: str = "", evalue: str = "") -> None:
-        super().__init__(message)
-        self.ename, self.evalue = ename, evalue
+    ename: str
+    evalue: str
+    executed: NotebookNode
 
 
 def execute(
@@ -50,6 +52,7 @@ def execute(
     env: Mapping[str, str] | None = None,
     progress: bool = False,
     cancelled: Callable[[], bool] = lambda: False,
+    content: dict[str, Any] | None = None,
 ) -> NotebookNode:
     """Run a notebook through papermill in a fresh kernel of this Python, on one BLAS thread.
 
@@ -72,6 +75,8 @@ def execute(
         Show a bar over the cells.
     cancelled : callable
         Polled while the notebook runs; the kernel is killed once it returns true.
+    content : dict, optional
+        The notebook's JSON, if it was read earlier or on another machine.
 
     Returns
     -------
@@ -83,9 +88,9 @@ def execute(
     NotebookError
         If a cell fails, the kernel dies or the time runs out.
     """
-    content = _prepare(notebook, parameters or {})
+    executed = _prepare(notebook, content or read_notebook(notebook), parameters or {})
     bar = {"desc": notebook.stem, "leave": False} if progress else False
-    manager = NotebookExecutionManager(content, progress_bar=bar, autosave_cell_every=0)
+    manager = NotebookExecutionManager(executed, progress_bar=bar, autosave_cell_every=0)
     client = PapermillNotebookClient(
         manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
     )
@@ -98,33 +103,34 @@ def execute(
                 client.execute(cleanup_kc=True)
         finally:
             manager.notebook_complete()
-        raise_for_execution_errors(content, None)
+        raise_for_execution_errors(executed, None)
     except PapermillExecutionError as error:
         failure = _failure(notebook, error.exec_count, error.source, error.ename, error.evalue)
     except (RuntimeError, TimeoutError) as error:  # the kernel has died, or was killed
-        started = [cell.source for cell in content.cells if cell.metadata.papermill["start_time"]]
+        started = [cell.source for cell in executed.cells if cell.metadata.papermill["start_time"]]
         cause = (type(error).__name__, str(error))
         if time.monotonic() > deadline:
             cause = ("TimeoutError", f"the time limit of {timeout:g} s ran out")
         failure = _failure(notebook, client.code_cells_executed, started[-1] if started else "", *cause)
     if output is not None:
-        write_text(nbformat.writes(content) + "\n", output)
+        write_text(nbformat.writes(executed) + "\n", output)
     if failure is not None:
+        failure.executed = executed
         raise failure
-    return content
+    return executed
 
 
-def _prepare(notebook: Path, parameters: Mapping[str, Any]) -> NotebookNode:
+def _prepare(notebook: Path, content: dict[str, Any], parameters: Mapping[str, Any]) -> NotebookNode:
     """The notebook with its checked parameters injected."""
-    content = remove_error_markers(load_notebook_node(nbformat.v4.to_notebook(read_notebook(notebook))))
-    content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    executed = remove_error_markers(load_notebook_node(nbformat.v4.to_notebook(content)))
+    executed.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     # papermill writes any type that JSON lacks as a string, so tuples and NumPy values are converted first.
     values = json.loads(json.dumps(dict(parameters), default=_plain))
     try:
-        check_values(values, declared_parameters(content))
+        check_values(values, declared_parameters(executed))
     except ValueError as error:
         raise ValueError(f"{notebook.name}: {error}") from None
-    return parameterize_notebook(content, values) if values else content
+    return parameterize_notebook(executed, values) if values else executed
 
 
 def _plain(value: Any) -> Any:
@@ -135,4 +141,6 @@ def _failure(notebook: Path, count: int, source: str, ename: str, evalue: str) -
     first_line = source.strip().partition("\n")[0][:60]
     place = f"in cell [{count}] ({first_line})" if count else "before its first cell"
     message = f"{notebook.name} failed {place}: {ename}: {' '.join(evalue.split())}"
-    return NotebookError(message.removesuffix(": "), ename, evalue)
+    failure = NotebookError(message.removesuffix(": "))
+    failure.ename, failure.evalue = ename, evalue
+    return failure

@@ -65,7 +65,8 @@ def _work(sweep: Sweep, run: Run, files: dict[str, bytes]) -> tuple[Record, str 
         task = worker.state.tasks.get(key)
         return task is None or task.state == "cancelled"
 
-    with tempfile.TemporaryDirectory(prefix="nlpca-") as scratch:
+    # Dask clears a worker's own folder after a crash, so no copy of the data is left behind.
+    with tempfile.TemporaryDirectory(dir=worker.local_directory) as scratch:
         # Deep enough that a path such as ../data/a.csv stays inside the scratch folder.
         depth = max((Path(name).parts.count("..") for name in files), default=0)
         cwd = Path(scratch).joinpath(*["sweep"] * (depth + 1))

@@ -1,15 +1,15 @@
 """Perform runs on this machine. A cluster's workers call `perform` too."""
 
-import json
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, as_completed
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from ...results import recorded
-from ..execute import execute
+from ..execute import NotebookError, execute
 from ..parallel import notebook_pool
 from .folder import Endings, Folder, Record
 from .plan import Run, environment
@@ -21,21 +21,25 @@ def perform(
 ) -> tuple[Record, str | None]:
     """Run the sweep's notebook once; return its record and the executed notebook, failed or not."""
     start = time.monotonic()
-    with tempfile.TemporaryDirectory(prefix="nlpca-") as scratch:
-        source, output = Path(scratch, sweep.notebook.name), Path(scratch, "executed")
-        source.write_text(json.dumps(sweep.content))
-        try:
-            executed = execute(
-                source, output, parameters, cwd=cwd, timeout=sweep.timeout, cancelled=cancelled
-            )
-            table = recorded(executed).get("results")
-            record: Record = {"status": "ok", "results": [] if table is None else table.to_dict("records")}
-        except Exception as error:  # whatever it is, it must not stop the other runs
-            if cancelled():
-                raise CancelledError from None
-            record = failed(error)
-        notebook = output.read_text(encoding="utf-8") if output.exists() else None
-    return record | {"seconds": round(time.monotonic() - start, 2)}, notebook
+    try:
+        executed = execute(
+            sweep.notebook,
+            None,
+            parameters,
+            cwd=cwd,
+            timeout=sweep.timeout,
+            cancelled=cancelled,
+            content=sweep.content,
+        )
+        table = recorded(executed).get("results")
+        record: Record = {"status": "ok", "results": [] if table is None else table.to_dict("records")}
+    except NotebookError as error:
+        if cancelled():
+            raise CancelledError from None
+        record, executed = failed(error), error.executed
+    except Exception as error:  # whatever it is, it must not stop the other runs
+        return failed(error), None
+    return record | {"seconds": round(time.monotonic() - start, 2)}, nbformat.writes(executed)
 
 
 def failed(error: BaseException) -> Record:

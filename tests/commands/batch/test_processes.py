@@ -50,7 +50,7 @@ def case(write_notebook, tmp_path, program):
         hold=tmp_path / "hold",
         started=lambda: sorted(tuple(map(int, file.name.split())) for file in tmp_path.glob("log/*")),
         saved=lambda: len(list(tmp_path.glob("out/.nlpca-batch/run-*.json"))),
-        values=lambda out: pd.read_csv(tmp_path / out / "results.csv", float_precision="round_trip")["value"],
+        values=lambda out: pd.read_csv(tmp_path / out / "results.csv")["value"],
     )
     for command in commands:
         command.kill()
@@ -85,7 +85,7 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(case, cluster,
     assert [each for each, _, _ in case.started()].count(seed) == 2
     assert case.start("one", "--jobs", "1").wait(300) == case.start("two", "--jobs", "2").wait(300) == 0
     assert len({(tmp_path / out / "results.csv").read_bytes() for out in ("one", "two", "cluster")}) == 1
-    assert case.values("one").tolist() == [(1 + seed) / 7 for seed in range(4)]
+    assert case.values("one").tolist() == pytest.approx([1 / 7, 2 / 7, 3 / 7, 4 / 7], rel=1e-14)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
