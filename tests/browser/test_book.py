@@ -31,7 +31,7 @@ def test_a_chapter_shows_its_maths_numbers_and_described_figures(page, book, cha
     assert page.locator("article .math:not(:has(mjx-container))").count() == 0
     assert page.locator("[data-mml-node=merror], [data-mml-node=mtext][fill=red]").all_text_contents() == []
     assert page.locator("article p", has_text=re.compile(r"\$.*\$")).all_inner_texts() == []
-    assert page.locator("article details").count() == prose.count("<details>")
+    assert page.locator("article details:not(.hide)").count() == prose.count("<details>")
     pictures = page.locator("article img").evaluate_all("all => all.map(i => [i.alt, i.naturalWidth])")
     assert pictures and all(width and not alt.startswith("<Figure") for alt, width in pictures)
     assert str(NOTEBOOKS.parent) not in page.content()

@@ -31,6 +31,8 @@ def write_chapter(executed: Path, page: Path, figures: Path) -> None:
             if "image/png" in output.get("data", {}):
                 output.data = {"text/html": _figure(output, figures / f"{page.stem}-{position}-{number}")}
                 output.metadata = {}
+                if "assert " not in cell.source:  # drawing is plumbing, but a check is part of the argument
+                    cell.metadata["tags"] = ["hide-input"]
     nbformat.write(notebook, page)
 
 

@@ -12,6 +12,8 @@ highlight_language = "python"
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_all_links_external = True  # the extension resolves them, by the rules of JupyterLab and GitHub
+nb_code_prompt_show = "Show the code of this figure"
+nb_code_prompt_hide = "Hide the code"
 nb_execution_mode = "off"
 nb_ipywidgets_js: dict[str, dict[str, str]] = {}
 nb_merge_streams = True
@@ -25,7 +27,7 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
 default_role = "literal"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
