@@ -36,14 +36,13 @@ def list_candidates(
     reductions: Sequence[str],
     classifiers: Sequence[str],
     dimensions: Sequence[int],
-    n_rows: int,
-    n_columns: int,
+    shape: tuple[int, ...],
     n_classes: int,
 ) -> list[Candidate]:
     """All candidates, then the baselines. Smaller dimensions come first, and so win ties."""
     candidates = []
     for reduction in reductions:
-        limit = largest_dimension(reduction, n_rows, n_columns, n_classes)
+        limit = largest_dimension(reduction, shape, n_classes)
         options = [limit] if reduction == "none" else sorted({min(each, limit) for each in dimensions})
         candidates += [
             Candidate(reduction, classifier, int(dimension), width)
@@ -51,7 +50,7 @@ def list_candidates(
             for dimension in options
             for width in WIDTHS.get(classifier, [None])
         ]
-    baselines = [Candidate("none", baseline, n_columns, None) for baseline in BASELINES]
+    baselines = [Candidate("none", baseline, shape[1], None) for baseline in BASELINES]
     return list(dict.fromkeys(candidates + baselines))
 
 
@@ -71,7 +70,7 @@ def reduce_rows(
         if reduction == "none" or not _can_learn(known, labels):
             reduced[reduction] = prepared
             continue
-        limit = largest_dimension(reduction, *known.shape, len(np.unique(labels)))
+        limit = largest_dimension(reduction, known.shape, len(np.unique(labels)))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The class means span")  # the candidates take what there is
             fitted = make_reduction(reduction, min(dimension, limit), random_state).fit(known, labels)
@@ -98,12 +97,8 @@ def predict_candidates(
         if classifier in WIDTHS:
             radius = UnitRadius().fit(known).radius_
             known, new = known / radius, new / radius
-            if classifier == "RBF":
-                predictions += [
-                    model.set_params(sigma=each).fit(known, labels).predict(new) for each in widths
-                ]
-            else:
-                predictions += list(model.fit(known, labels).predict_widths(new, widths))
+            training = {"training": (known, labels)} if classifier == "RBF" else {}  # it keeps no rows
+            predictions += list(model.fit(known, labels).predict_widths(new, widths, **training))
         else:
             predictions.append(model.fit(known, labels).predict(new))
     return np.array(predictions)

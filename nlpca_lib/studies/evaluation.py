@@ -104,7 +104,7 @@ def evaluate(
     protocol = protocol or Protocol()
     rows, codes = _check_table(X, y, groups)
     n_classes = codes.max() + 1
-    candidates = list_candidates(reductions, classifiers, protocol.dimensions, *rows.shape, n_classes)
+    candidates = list_candidates(reductions, classifiers, protocol.dimensions, rows.shape, n_classes)
     links = link_rows(None if protocol.split_repeated_rows else rows, groups, len(rows))
     fold_of = assign_folds(codes, links, protocol.folds, protocol.repeats, random_state)
     folds = fold_of.max() + 1

@@ -67,7 +67,8 @@ class Grid:
 
         The top row of `summary` flatters its winner, which was picked for its test score. This does not.
         """
-        scores, row = self.scores(reduction, classifier), {}
+        scores = self.scores(reduction, classifier)
+        row: dict[str, float] = {}
         for name in METRICS:
             ends = np.clip(self.interval(scores[name]), 0, 1).tolist()
             row |= dict(zip([name, f"{name}_low", f"{name}_high"], ends, strict=True))

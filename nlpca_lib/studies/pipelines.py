@@ -9,7 +9,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from ..classifiers.grnn import GRNNClassifier
 from ..classifiers.pnn import PNN
@@ -51,8 +51,9 @@ class UnitRadius(TransformerMixin, BaseEstimator):
         return np.asarray(X) / self.radius_
 
 
-def largest_dimension(reduction: str, n_rows: int, n_columns: int, n_classes: int) -> int:
+def largest_dimension(reduction: str, shape: tuple[int, ...], n_classes: int) -> int:
     """The most columns that a reduction may return: what it can give, and fewer than it was given."""
+    n_rows, n_columns = shape
     if reduction == "none":
         return n_columns
     own_limit = n_classes - 1 if reduction in SUPERVISED else NLPCA_MODES if reduction == "NLPCA" else n_rows
@@ -65,11 +66,11 @@ def make_preparation(standardise: bool = True) -> Pipeline:
     return Pipeline([("impute", SimpleImputer(keep_empty_features=True)), ("scale", scale)])
 
 
-def make_reduction(label: str, dimension: int | None, random_state: int | None = 0) -> BaseEstimator | str:
-    """The reduction with this label, as a step of a Pipeline."""
+def make_reduction(label: str, dimension: int | None, random_state: int | None = 0) -> BaseEstimator:
+    """The reduction with this label."""
     match label:
         case "none":
-            return "passthrough"
+            return FunctionTransformer()
         case "PCA":
             return PCA(dimension)
         case "LDA":

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nlpca_lib.studies.splits import assign_folds, link_rows
+
+
+def test_links_chain_through_copies_and_groups():
+    X = np.array([[1, np.nan], [1, np.nan], [2, 0], [3, 0], [4, 0], [5, 0]])
+    links = link_rows(X, ["a", "b", "b", "c", None, None], len(X))
+    assert links[0] == links[1] == links[2]
+    assert len(set(links)) == 4  # two rows without a group are not one patient
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.integers(0, 10_000), st.integers(3, 6), st.integers(6, 40))
+def test_every_fold_is_filled_and_no_link_is_split(seed, folds, n_links):
+    generator = np.random.default_rng(seed)
+    links = np.concatenate([np.arange(n_links), generator.integers(n_links, size=30)])
+    for fold_of in assign_folds(generator.integers(3, size=len(links)), links, folds, 2, seed):
+        assert set(fold_of) == set(range(folds))
+        assert len(set(zip(links, fold_of, strict=True))) == n_links
+
+
+def test_folds_are_stratified_and_repeats_differ():
+    codes = np.repeat([0, 1], [60, 15])
+    first, second = assign_folds(codes, np.arange(75), 3, 2, 0)
+    assert np.bincount(first[codes == 1]).tolist() == [5, 5, 5]
+    assert len(set(zip(first, second, strict=True))) > 3
+
+
+def test_a_small_table_gets_fewer_folds_and_a_tiny_one_is_refused():
+    assert assign_folds(np.arange(8) % 2, np.arange(8), 5, 1, 0).max() == 3
+    with pytest.raises(ValueError, match="Too few rows"):
+        assign_folds(np.arange(20) % 2, np.arange(20) // 10, 5, 1, 0)
