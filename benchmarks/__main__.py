@@ -10,7 +10,7 @@ from .harness import compare, grow
 from .report import write_report
 from .waits import COMMANDS, wait_for
 
-MODULES = ["nlpca", "som", "kernel_methods"]
+MODULES = ["nlpca", "som", "kernel_methods", "commands"]
 NAMES = [*MODULES, "waits"]
 
 

@@ -68,8 +68,8 @@ def write_report(out: Path, comparisons: list[Row], growth: list[Row], waits: li
     if comparisons:
         method = (
             "Both sides take turns on one BLAS thread, and the shortest wall time counts. Memory is the peak "
-            "that `tracemalloc` sees beyond the inputs, which leaves out JAX's own buffers. "
-            "A target is met only at equal quality."
+            "that `tracemalloc` sees beyond the inputs, which leaves out JAX's own buffers and child "
+            "processes. A target is met only at equal quality."
         )
         parts.append(section("Beside the peers", method, comparisons))
     if growth:

@@ -13,6 +13,8 @@ COMMANDS = [
     ["python", "-c", "import nlpca_lib"],
     ["python", "-c", "from nlpca_lib import NLPCA"],
     ["nlpca", "--help"],
+    ["nlpca", "batch", "notebooks/sweeps/small.yml", "--out", "OUT"],
+    ["nlpca", "paper", "--out", "OUT"],
 ]
 
 
