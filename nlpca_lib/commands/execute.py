@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbclient.output_widget import OutputWidget
 from nbformat import NotebookNode
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
@@ -40,6 +41,13 @@ class NotebookError(ValueError):
     ename: str
     evalue: str
     executed: NotebookNode
+
+
+class _QuietOutput(OutputWidget):
+    """Keeps what an Output widget shows. nbclient's own tells the kernel, which now and then stalls a run."""
+
+    def sync_state(self) -> None:
+        self.executor.widget_state[self.comm_id]["outputs"] = self.outputs
 
 
 def execute(
@@ -94,6 +102,7 @@ def execute(
     client = PapermillNotebookClient(
         manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
     )
+    client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     deadline = time.monotonic() + timeout
     failure = None
     try:

@@ -57,6 +57,15 @@ def test_bad_input_is_refused_before_a_kernel_starts(write_notebook, tmp_path):
 
 
 @pytest.mark.slow
+def test_many_interact_cells_do_not_stall_and_keep_their_output(write_notebook):
+    cells = [f"interact(lambda x: print('square', x * x), x=(0, {2 * n}));" for n in range(1, 201)]
+    executed = execute(
+        write_notebook("a.ipynb", "from ipywidgets import interact", *cells), None, timeout=300
+    )
+    assert "square 40000" in json.dumps(executed.metadata.widgets)
+
+
+@pytest.mark.slow
 def test_a_dead_kernel_is_a_failure(write_notebook):
     with pytest.raises(NotebookError, match=r"cell \[2\].*Kernel died"):
         execute(write_notebook("a.ipynb", "import os; os._exit(1)"), None)
