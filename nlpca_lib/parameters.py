@@ -44,7 +44,9 @@ class Parameter:
     description: str
 
     def accepts(self, value: Any) -> bool:
-        """Whether `value` has this parameter's type."""
+        """Whether `value` has this parameter's type, or is None as its default is."""
+        if value is None and self.default is None:  # papermill cannot read `str | None`, so `str` implies it
+            return True
         return _matches(value, ast.parse(self.type, mode="eval").body)
 
 

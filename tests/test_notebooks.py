@@ -3,6 +3,7 @@
 import re
 
 import nbformat
+import papermill
 import pytest
 
 from nlpca_lib.commands.batch.sweep import read_sweep
@@ -33,6 +34,11 @@ def test_parameters_come_first_are_explained_and_are_checked(chapter):
     assert [name for name, each in declared.items() if each.type == "object"] == []
     assert [name for name, each in declared.items() if not each.accepts(each.default)] == []
     assert "start_chapter()" in second.source
+
+
+def test_papermill_can_read_every_parameter(chapter):
+    """It calls a parameter unknown if its annotation holds `|`, or its comment `=`."""
+    assert list(papermill.inspect_notebook(chapter)) == list(declared_parameters(nbformat.read(chapter, 4)))
 
 
 def test_every_parameter_is_used_and_results_are_recorded(chapter):

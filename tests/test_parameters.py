@@ -16,7 +16,7 @@ sizes = [
 ]  # hidden units
 shape = (3, 4)
 sigma: float | str = "auto"
-label: str | None = None
+label: str = None
 names: list[str] = []
 anything = None
 computed = 2 * seed
