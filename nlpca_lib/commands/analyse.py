@@ -4,17 +4,15 @@ import html
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader
-from nbformat import NotebookNode
 
 from ..datasets.suitability import check_suitable
 from ..datasets.tables import inspect_table
 from ..paths import NOTEBOOKS
 from ..results import recorded
-from .execute import execute
 from .files import staged, write_csv, write_text
-from .stored import stored_form
 
 OUTPUTS = ("report.html", "report.ipynb", "results.csv", "scores.csv")
 
@@ -33,7 +31,7 @@ def analyse(
     encoding: str | None = None,
 ) -> None:
     """Write `OUTPUTS` to `out`, and print the answer. Earlier files are replaced only once all are ready."""
-    options = {
+    options: dict[str, Any] = {
         "group": group,
         "drop": drop,
         "keep": keep,
@@ -41,9 +39,13 @@ def analyse(
         "decimal": decimal,
         "encoding": encoding,
     }
-    check_suitable(inspect_table(file, label, **options))  # type: ignore[arg-type]
+    check_suitable(inspect_table(file, label, **options))
     if any((out / name).exists() and (out / name).samefile(file.expanduser()) for name in OUTPUTS):
         raise ValueError(f"The report would overwrite {file}. Choose another folder with --out.")
+
+    # These are slow to import, and a refusal should not wait for them.
+    from .execute import execute
+    from .stored import stored_form
 
     with staged(out) as scratch:
         parameters = {"data": file.expanduser().absolute(), "label": label, "seed": seed, **options}
@@ -52,17 +54,17 @@ def analyse(
             write_csv(frame, scratch / f"{name}.csv")
         notebook.cells = [cell for cell in notebook.cells if "lesson" not in cell.metadata.get("tags", [])]
         write_text(stored_form(notebook), scratch / "report.ipynb")
-        write_text(_page(notebook, file.name), scratch / "report.html")
+        write_text(_page(notebook.cells, file.name), scratch / "report.html")
 
     [answer] = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", [])]
     print(html.unescape(re.sub(r"</?span[^>]*>|\*\*|`", "", answer.outputs[-1].data["text/markdown"])))
     print(f"\nReport: {out / 'report.html'}")
 
 
-def _page(notebook: NotebookNode, name: str) -> str:
-    """The notebook's words, tables and pictures, without its code."""
-    from nbconvert.filters import markdown2html  # slow to import, and a refusal should not wait for it
+def _page(cells: list[Any], name: str) -> str:
+    """The cells' words, tables and pictures, without their code."""
+    from nbconvert.filters import markdown2html
 
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     templates.filters["markdown"] = markdown2html
-    return templates.get_template("report.html").render(name=name, cells=notebook.cells)
+    return templates.get_template("report.html").render(name=name, cells=cells)

@@ -15,6 +15,7 @@ from .numbers import unmistakable
 
 MAX_TEXT_BYTES = 100_000_000
 MAX_WORKBOOK_BYTES = 20_000_000
+MAX_ROWS = 250_000
 MAX_CELLS = 5_000_000
 TOP_ROWS = 60  # rows searched for the separator and the header
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # NFKC would also turn 10² into 102
@@ -65,11 +66,12 @@ def _unpack(path: Path) -> bytes:
     return content
 
 
-def _check_size(n_cells: int) -> None:
-    if n_cells > MAX_CELLS:
-        raise ValueError(
-            f"The table has about {n_cells:,} cells; the limit is {MAX_CELLS:,}. Take a sample of it."
-        )
+def _check_size(n_rows: int, n_cells: int) -> None:
+    for count, limit, what in ((n_rows, MAX_ROWS, "rows"), (n_cells, MAX_CELLS, "cells")):
+        if count > limit:
+            raise ValueError(
+                f"The table has about {count:,} {what}; the limit is {limit:,}. Take a sample of it."
+            )
 
 
 def _delimited_rows(content: bytes, encoding: str | None) -> tuple[Rows, str]:
@@ -85,7 +87,7 @@ def _delimited_rows(content: bytes, encoding: str | None) -> tuple[Rows, str]:
     top = [line for line in islice(io.StringIO(text, newline=None), TOP_ROWS) if line.strip()]
     # The comma comes last, so that it loses a tie: it may be the decimal mark.
     separator = max("\t;|,", key=lambda candidate: _lines_that_agree(top, candidate))
-    _check_size(text.count(separator))
+    _check_size(text.count("\n") - 1, text.count(separator))
 
     # pandas would pad a short row unnoticed, so its own tokeniser, csv, is used directly.
     reader = csv.reader(
@@ -138,7 +140,7 @@ def _workbook_rows(content: bytes, label: str | None, sheet: str | None, notes: 
     sheet = sheet or max(frames, key=promise)
     if others := [repr(name) for name, frame in frames.items() if name != sheet and frame.size]:
         notes.append(f"The sheet {sheet!r} was read, and not {', '.join(others)} (see --sheet).")
-    _check_size(frames[sheet].size)
+    _check_size(len(frames[sheet]) - 1, frames[sheet].size)
     rows = ([_text(cell) for cell in row] for row in frames[sheet].to_numpy())
     return {number: row for number, row in enumerate(rows, 1) if any(row)}
 

@@ -5,19 +5,21 @@ from .tables import Table
 MIN_ROWS = 20
 MIN_GROUPS = 5
 MAX_CLASSES = 20
-MAX_FEATURES = 25_000
+MAX_VALUES = 10_000_000  # rows times features, since a category column gives several features
 
 
 def check_suitable(table: Table) -> None:
-    """Raise a ValueError of one line if the table is too small or too wide, or its classes will not do."""
+    """Raise a ValueError of one line if the table is too small or too large, or its classes will not do."""
     X = table.X if table.y is None else table.labelled()[0]
     rows = "rows" if table.y is None else "rows with a label"
     if len(X) < MIN_ROWS:
         raise ValueError(f"Too few rows: the analysis needs {MIN_ROWS} {rows}, and there are {len(X)}.")
     if X.shape[1] < 2:
         raise ValueError(f"There is nothing to reduce: {X.columns[0]!r} is the only usable column.")
-    if X.shape[1] > MAX_FEATURES:
-        raise ValueError(f"There are {X.shape[1]:,} features, and the limit is {MAX_FEATURES:,}.")
+    if table.X.size > MAX_VALUES:
+        raise ValueError(
+            f"Rows times features is {table.X.size:,}; the limit is {MAX_VALUES:,}. Take a sample."
+        )
     if table.y is None:
         return
 
@@ -43,6 +45,12 @@ def check_suitable(table: Table) -> None:
         if groups.nunique() + groups.isna().sum() < MIN_GROUPS:
             raise ValueError(
                 f"Too few groups: column {groups.name!r} has {groups.nunique()}, and {MIN_GROUPS} are needed."
+            )
+        spread = groups.groupby(table.y).nunique() + groups.isna().groupby(table.y).sum()
+        if spread.min() == 1:
+            raise ValueError(
+                f"Class {spread.idxmin()!r} lies wholly in one group of column {groups.name!r}, so it "
+                "cannot be both learnt and tested."
             )
     if len(X.drop_duplicates()) < MIN_GROUPS:
         raise ValueError(

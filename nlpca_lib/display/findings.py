@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 FEW_ROWS = 10  # in a class
 RARE_SHARE = 0.25  # of the largest class
+SLIGHT_GAIN = 0.1  # of balanced accuracy, over guessing
 _MAX_NAMED = 8
 
 
@@ -29,7 +30,7 @@ def answer(table: "Table", shape: "Shape", comparison: "Comparison | None", give
         found = [_prediction(table, comparison), _best_against_logistic(comparison)]
     checks = _cautions(table, comparison, giveaways)
     listed = ["Check before relying on this:", "\n".join(f"- {check}" for check in checks)] if checks else []
-    return "\n\n".join(filter(None, [*found, _curvature(shape), *listed]))
+    return "\n\n".join(filter(None, [*found, _curvature(table, shape), *listed]))
 
 
 def reading(name: str, table: "Table") -> str:
@@ -151,10 +152,13 @@ def _prediction(table: "Table", comparison: "Comparison") -> str:
             f"best reduction and classifier scores {best}, and logistic regression {logistic}. Nothing "
             f"beats the baselines. {scale} A weak link could still show with more rows."
         )
-    score = logistic if comparison.chosen["classifier"] == "logistic" else best
+    is_logistic = comparison.chosen["classifier"] == "logistic"
+    barely = (
+        "only slightly " if comparison.gains["logistic" if is_logistic else "best"].mean < SLIGHT_GAIN else ""
+    )
     return (
-        f"**The measurements predict {label} better than guessing.** The method to use is "
-        f"{method_name(comparison.chosen)}; expect a score of {score}. {scale}"
+        f"**The measurements predict {label} {barely}better than guessing.** The method to use is "
+        f"{method_name(comparison.chosen)}; expect a score of {logistic if is_logistic else best}. {scale}"
     )
 
 
@@ -174,8 +178,10 @@ def _best_against_logistic(comparison: "Comparison") -> str:
     return f"**Nothing clearly beats the baseline of plain logistic regression.** {evidence}"
 
 
-def _curvature(shape: "Shape") -> str:
+def _curvature(table: "Table", shape: "Shape") -> str:
     line, curve = shape.shares.loc[1]
+    some = len(shape.columns) < table.X.shape[1]
+    scope = f" This concerns the {len(shape.columns):,} features with more than two values." if some else ""
     return {
         "curved": (
             f"**The data are curved.** One curve keeps {curve:.0%} of the variance, where one straight line "
@@ -189,7 +195,7 @@ def _curvature(shape: "Shape") -> str:
             f"**No curve was found.** One straight line keeps {line:.0%} of the variance, and a curve gains "
             "no more than it would by chance."
         ),
-    }[shape.verdict]
+    }[shape.verdict] + scope
 
 
 def _cautions(table: "Table", comparison: "Comparison | None", giveaways: list[str]) -> list[str]:

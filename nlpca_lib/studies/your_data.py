@@ -18,7 +18,7 @@ from .pipelines import CLASSIFIERS, REDUCTIONS, make_pipeline
 from .shape import Shape
 from .splits import assign_folds, link_rows
 
-MAX_COMPARED_ROWS = 2000
+MAX_COMPARED_ROWS = 3000
 METRIC = "balanced_accuracy"
 VERDICT_LEVEL = 0.99  # two methods get a chance to beat guessing, and a false discovery is the worse error
 BEST, LOGISTIC, MAJORITY = (REDUCTIONS, CLASSIFIERS), ("none", "logistic"), ("none", "majority")
@@ -123,7 +123,7 @@ def sample_rows(y: pd.Series, max_rows: int, seed: int) -> np.ndarray:
 
 
 def giveaways(table: Table) -> list[str]:
-    """Features whose values, or whose gaps, put the classes in order without one exception."""
+    """Columns whose values, or whose gaps, put the classes in order without one exception."""
     X, y = table.labelled()
     if len(X) < X.shape[1]:  # among so many columns, some would by chance
         return []
@@ -132,7 +132,8 @@ def giveaways(table: Table) -> list[str]:
         low, high = np.sort(values.groupby(y).min(), axis=0), np.sort(values.groupby(y).max(), axis=0)
         return np.asarray((high[:-1] < low[1:]).all(axis=0))
 
-    return list(X.columns[separates(X) | separates(X.isna().astype(int))])
+    sources = np.array([column.name for column in table.columns for _ in column.features])
+    return list(dict.fromkeys(sources[separates(X) | separates(X.isna().astype(int))].tolist()))
 
 
 def savings(table: Table, comparison: Comparison, seed: int = 0) -> pd.DataFrame:

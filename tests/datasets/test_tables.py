@@ -136,9 +136,9 @@ def test_an_option_settles_what_the_file_leaves_open(save):
     assert read_table(path, "é", encoding="cp1252", decimal=".")[0].a.tolist() == [1234, 2345]
 
 
-@pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_TEXT_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_CELLS", "MAX_TEXT_BYTES"])
 def test_a_table_past_the_limit_is_refused(save, monkeypatch, limit):
-    monkeypatch.setattr(rows, limit, 5)
+    monkeypatch.setattr(rows, limit, 3)
     with pytest.raises(ValueError, match="limit"):
         read_table(save(PLAIN))
 
