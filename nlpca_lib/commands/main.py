@@ -15,11 +15,7 @@ _EXTRAS = {"distributed": "cluster", "nbgrader": "course"}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and return its exit status."""
-    parser = _parser()
-    arguments, unknown = parser.parse_known_args(argv)
-    if unknown and arguments.command != "lab":
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    arguments.jupyter_options = unknown
+    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     try:
         _refuse_package_folder(arguments.out)
@@ -36,6 +32,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
     return 0
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    """Only `lab` takes options that we do not know: it hands them to JupyterLab."""
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown and arguments.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if unknown and parser.parse_args(words[: words.index(unknown[0])]).out != arguments.out:
+        parser.error("give DIR before JupyterLab's options, as in: nlpca lab notebooks --port 9000")
+    arguments.jupyter_options = unknown
+    return arguments
 
 
 def _fail(message: str, status: int = 1) -> int:

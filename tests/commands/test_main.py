@@ -22,6 +22,7 @@ def test_help_and_a_finished_sweep_import_nothing_slow():
         ["paper", "--jobs", "0"],
         ["paper", "--seed", "-1"],
         ["paper", "--sed", "1"],
+        ["lab", "--port", "9000"],
         ["batch", "a.yml", "--timeout", "nan"],
         ["batch", "a.yml", "--jobs", "2", "--scheduler", "x"],
     ],
