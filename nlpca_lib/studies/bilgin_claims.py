@@ -12,7 +12,7 @@ import pandas as pd
 from .bilgin import PAPER_TABLES, TITLES, Grids, beside_published, classifier_lead, reduction_lead
 from .claims import NOT_REPRODUCED, NOT_TESTABLE, PARTLY, REPRODUCED, Claim, verdict_from
 from .grid import Grid
-from .intervals import Interval
+from .intervals import Interval, in_words
 from .pipelines import BILGIN_REDUCTIONS, NETWORKS
 
 MARGIN = 3.0  # about one standard error of a score of 92% on the paper's 77 Thyroid test rows
@@ -83,11 +83,6 @@ def change_by_reducing(grids: Sequence[Grid]) -> Interval:
         for network in NETWORKS
     ]
     return grids[0].interval(100 * np.mean(changes, axis=0))
-
-
-def in_words(gap: Iterable[float]) -> str:
-    """A difference in points, with its interval."""
-    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*gap)
 
 
 def _per_table(gaps: Mapping[str, Interval]) -> str:
