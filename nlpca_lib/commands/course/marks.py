@@ -1,0 +1,99 @@
+"""marks.csv: one row for each written answer, in which an instructor enters points and a comment."""
+
+import hashlib
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..files import write_csv
+from .autograde import Result
+
+COLUMNS = ["assignment", "question", "student", "max_points", "points", "comment", "recheck", "answer"]
+# A spreadsheet turns the student 007 into 7, so rows are matched by `key`. `version` stands for the answer.
+_IDENTIFIERS = ["key", "version"]
+Marks = dict[str, dict[str, Any]]
+
+
+def read_marks(path: Path) -> Marks:
+    """The rows of the file by key, or none if it does not exist yet."""
+    if not path.exists():
+        return {}
+    try:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False)
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}; save it as CSV in UTF-8, with commas. {error}") from None
+    if lost := [column for column in COLUMNS + _IDENTIFIERS if column not in table]:
+        raise ValueError(f"{path} has no column {lost[0]!r}. Keep every column, and separate them by commas.")
+    marks: Marks = {}
+    for line, row in enumerate(table.to_dict("records"), start=2):
+        if not any(row.values()):
+            continue
+        row["key"] = row["key"] or _code(row["student"], row["assignment"], row["question"])
+        if row["key"] in marks:
+            raise ValueError(
+                f"Row {line} of {path} repeats an earlier row's key. Leave it empty in a new row."
+            )
+        row["points"] = row["points"].strip()
+        if row["points"] and not 0 <= pd.to_numeric(row["points"], errors="coerce") < math.inf:
+            raise ValueError(
+                f"Row {line} of {path}: points must be a number from 0 up, not {row['points']!r}."
+            )
+        marks[row["key"]] = row
+    return marks
+
+
+def apply_marks(marks: Marks, results: list[Result]) -> None:
+    """Put the marks given by hand into the results, and add a row for each new written answer.
+
+    A mark outlives a change to its answer, but is flagged until the instructor empties `recheck`.
+    """
+    unused = {key for key, row in marks.items() if row["points"] and not row["version"]}
+    for result in results:
+        for cell in result.cells:
+            if "max_points" not in cell:
+                continue
+            key = _code(result.student, result.assignment, cell["name"])
+            if cell["points"] is None or key in marks:
+                unused.discard(key)
+                row = marks.setdefault(key, dict.fromkeys(COLUMNS + _IDENTIFIERS, "") | {"key": key})
+                _apply(row, cell, result)
+    for key in unused:
+        row = marks[key]
+        raise ValueError(f"marks.csv: {row['student']} has no cell {row['question']} in {row['assignment']}.")
+
+
+def write_marks(marks: Marks, path: Path) -> None:
+    """Write the rows question by question, with any column that the instructor has added."""
+    table = pd.DataFrame(list(marks.values())) if marks else pd.DataFrame(columns=COLUMNS + _IDENTIFIERS)
+    write_csv(table.sort_values(COLUMNS[:3]), path)
+
+
+def _apply(row: dict[str, Any], cell: dict[str, Any], result: Result) -> None:
+    # A mark that overrides a test depends on all of the student's code.
+    answers = [cell] if cell["by_hand"] else [other for other in result.cells if other["answer"]]
+    version = _code(*(" ".join(answer["source"].split()) for answer in answers))
+    if row["points"] and row["version"] not in ("", version):
+        row["recheck"] = "answer changed"
+    row.update(student=result.student, assignment=result.assignment, question=cell["name"], version=version)
+    row.update(
+        max_points=f"{cell['max_points']:g}", answer=cell["source"][:30_000] if cell["by_hand"] else ""
+    )
+    cell["comment"] = row["comment"].removeprefix("'")
+    if not row["points"]:
+        return
+    if float(row["points"]) > cell["max_points"]:
+        raise ValueError(
+            f"marks.csv gives {result.student} {row['points']} points for {cell['name']} in "
+            f"{result.assignment}, which is worth {cell['max_points']:g}."
+        )
+    cell.update(points=float(row["points"]), by_hand=True)
+    if row["recheck"].strip():
+        result.problems.append(f"answer changed since it was marked: {cell['name']}")
+
+
+def _code(*texts: str) -> str:
+    """A short digest that no spreadsheet reads as a number."""
+    return "x" + hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:12]
