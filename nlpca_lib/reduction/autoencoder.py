@@ -4,7 +4,7 @@ Tables have shape (n_tables, columns, rows). Each is centred and has a total var
 errors are shares of the variance and the penalty means the same on every scale.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -17,6 +17,9 @@ from ..threads import one_blas_thread
 FIRST_ROWS = 150  # rows in the first heat of a race
 BATCH = 10_000  # rows × networks trained in one call, which keeps the work in cache
 DESCENT_GRID = 2.0**-24
+PRIOR = 0.5
+PRIOR_ROWS = 1000  # more rows than this weaken the automatic penalty no further
+DIVERGED = 1e6
 TIE = 9  # losses equal to this many decimals are a tie, won by the earlier restart
 
 
@@ -29,11 +32,13 @@ class Recipe:
     penalty: float
     max_iter: int
     tol: float = 1e-5
+    adaptive: bool = False  # after each heat, set the penalty from the error that is left
     n_codes: int = 1
     bottleneck: str = "identity"  # or "circle", or "nested" for hierarchical components
     activation: str = "tanh"
     solver: str = "lm"
     race: bool = True
+    heats: tuple[tuple[int, int, int], ...] = ()  # replaces the usual race
     validation: float = 0.0
     resplit: bool = False
     reject: bool = True
@@ -41,6 +46,10 @@ class Recipe:
     learning_rate: float | None = None
     decay: float = 1e-3
     momentum: float = 0.0
+
+    @property
+    def races(self) -> bool:
+        return self.race and self.solver == "lm" and not self.validation
 
     def network(self, columns: int, hidden: int) -> Network:
         """Input, encoding layer, bottleneck, decoding layer and a linear output."""
@@ -63,7 +72,13 @@ class Restarts:
     rejected: np.ndarray
     chosen: np.ndarray  # (n_tables,) the restart that is kept
     error: np.ndarray  # (n_tables,) its mean squared error on every row
+    penalty: float  # of the last heat
     n_iter: int
+
+
+def noise_penalty(unexplained: float, rows: int) -> float:
+    """A fixed Gaussian prior on the weights: it counts for more when rows are few or noisy."""
+    return PRIOR * max(float(unexplained), 1e-3) / min(rows, PRIOR_ROWS)
 
 
 def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> tuple[list[Restarts], np.ndarray]:
@@ -94,14 +109,16 @@ def _restart(
 ) -> Restarts:
     count, rows, held_out = len(train), train.shape[-1], validate.shape[-1]
     weights = network.random_weights(rng, count, recipe.restarts)
+    if recipe.races and recipe.restarts >= 8 and network.sizes[2] == 1:
+        _start_along_axes(network, weights[:, -min(3, network.sizes[0]) :])
     table = np.arange(count)[:, None]
     running = np.tile(np.arange(recipe.restarts), (count, 1))  # always in order of merit
     training, n_iter = np.empty(running.shape), 0
-    for keep, n_rows, max_iter in _heats(recipe, rows):
+    for keep, n_rows, max_iter in recipe.heats or _heats(recipe, rows):
+        if recipe.adaptive and n_iter:
+            recipe = replace(recipe, penalty=noise_penalty(training[table, running].min(), rows))
         running = running[:, :keep]
-        trained, loss, steps = fit_stack(
-            network, weights[table, running], train[..., :n_rows], recipe, max_iter
-        )
+        trained, loss, steps = _train(network, weights[table, running], train[..., :n_rows], recipe, max_iter)
         weights[table, running], n_iter = trained, n_iter + steps
         training[table, running] = 2 * loss - recipe.penalty * (trained**2 @ network.penalised)
         running = running[table, np.argsort(loss.round(TIE), axis=1, kind="stable")]
@@ -113,24 +130,41 @@ def _restart(
     if held_out:
         x = _repeat(validate, recipe)
         validation = 2 * network.loss(weights, network.predict(weights, x) - x)
+        validation[np.isinf(training)] = np.inf
         error = (rows * training + held_out * validation) / (rows + held_out)
     if held_out and recipe.reject:
-        # A restart that learnt nothing can pass the rule by luck, so it counts as rejected too.
-        rejected = (validation > training) | (training > 1 - 0.5 / network.sizes[0])
+        rejected = (validation > training) | np.isinf(training)
         best_kept = running[table[:, 0], np.argmin(rejected[table, running], axis=1)]
         chosen = np.where(rejected.all(axis=1), np.argmin(validation.round(TIE), axis=1), best_kept)
     error = error[table[:, 0], chosen]
-    return Restarts(network, weights, training, validation, finished, rejected, chosen, error, n_iter)
+    return Restarts(
+        network, weights, training, validation, finished, rejected, chosen, error, recipe.penalty, n_iter
+    )
+
+
+def _start_along_axes(network: Network, weights: np.ndarray) -> None:
+    """Make restart j begin with principal component j as its score, and decoding units spread along it.
+
+    Random starts seldom find a curve that winds round a minor axis, as a flat helix does.
+    """
+    encode, squeeze, decode, _ = network.matrices(weights)
+    encode *= 0.05
+    squeeze *= 0.05
+    axis = np.arange(weights.shape[1])
+    encode[:, axis, 0, 1 + axis] = 0.5
+    squeeze[..., 0, 1] = 2 * np.sqrt(network.sizes[0])
+    decode[..., 0], decode[..., 1] = np.linspace(-2, 2, network.sizes[3]), 1.75
 
 
 def _heats(recipe: Recipe, rows: int) -> list[tuple[int, int, int]]:
     """The (restarts, rows, steps) of each heat. A race gives more rows and steps to fewer restarts."""
     restarts, steps = recipe.restarts, recipe.max_iter
-    if not recipe.race or recipe.validation or recipe.solver == "delta":
+    few = max(FIRST_ROWS // recipe.n_codes, FIRST_ROWS // 2)  # a hierarchical network repeats each row
+    if not recipe.races:
         return [(restarts, rows, steps)]
     heats = [
-        (restarts, FIRST_ROWS, steps // 20),
-        (ceil(restarts / 3), 2 * FIRST_ROWS, steps // 10),
+        (restarts, few, steps // 20),
+        (ceil(restarts / 3), 2 * few, steps // 10),
         (ceil(restarts / 10), 8 * FIRST_ROWS, steps // 6),
     ]
     left, n_rows = steps - sum(heat[2] for heat in heats), 16 * FIRST_ROWS
@@ -141,7 +175,7 @@ def _heats(recipe: Recipe, rows: int) -> list[tuple[int, int, int]]:
 
 
 @one_blas_thread()
-def fit_stack(
+def _train(
     network: Network, weights: np.ndarray, x: np.ndarray, recipe: Recipe, max_iter: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Train weights (n_tables, restarts, n_weights) to reproduce x; return them, their loss and the steps."""
@@ -159,8 +193,9 @@ def fit_stack(
             result, history = descend(
                 *problem, _learning_rate(network, recipe), recipe.decay, recipe.momentum, DESCENT_GRID
             )
-        trained.append(result)
-        losses.append(history[-1])
+        diverged = history[-1] > DIVERGED
+        trained.append(np.where(diverged[:, None], 0, result))
+        losses.append(np.where(diverged, np.inf, history[-1]))
         steps = max(steps, len(history) - 1)
     return np.concatenate(trained).reshape(weights.shape), np.concatenate(losses).reshape(stack), steps
 

@@ -1,16 +1,16 @@
 """Is a curve real? Compare what it gains over a line with its gain on straight Gaussian tables."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from .autoencoder import Recipe, search
 from .modes import Frame, sample_rows
 
 QUICK_COLUMNS = 3  # principal components that the quick fit sees, beyond one for each code
+NO_GAIN = 1e-9  # gains this small are rounding error
 GATE_ROWS = 300
-GATE_BATCHES = (4, 15)  # null tables; beating all 19 is a test at the 5% level
-CLEAR = 2.5  # a gain this many times the largest of the first batch needs no second batch
+# Beating 19 null tables is a test at the 5% level. They are drawn in batches of (tables, margin), and a
+# gain that beats the largest so far by the factor `margin` is accepted without drawing the rest.
+GATE_BATCHES = ((4, 2.5), (5, 1.6), (10, 1.0))
 
 
 def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
@@ -18,8 +18,16 @@ def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
 
     The test is valid for any fit, however rough, that treats the data and the null tables alike.
     """
-    recipe = Recipe(hidden=(2,), restarts=6, penalty=0.05 / rows, max_iter=20, tol=1e-3)
-    return recipe if n_codes == 1 else replace(recipe, hidden=(n_codes + 1,), n_codes=n_codes)
+    heats = ((8, 100, 3), (2, rows, 4), (1, rows, 8))
+    return Recipe(
+        hidden=(n_codes + 2,),
+        restarts=8,
+        penalty=0.07 / rows,
+        max_iter=15,
+        tol=1e-3,
+        n_codes=n_codes,
+        heats=heats,
+    )
 
 
 def straight_tables(variances: np.ndarray, rows: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -51,8 +59,11 @@ def passes_gate(rows: np.ndarray, n_codes: int, rng: np.random.Generator) -> tup
     if len(x) <= n_codes:  # a line already explains everything
         return False, 0.0, np.empty(0)
     recipe = quick_recipe(len(sample), n_codes)
-    first, second = (straight_tables(x.var(axis=1), len(sample), count, rng) for count in GATE_BATCHES)
-    gain, *null = gains(np.concatenate([x[None], first]), recipe, rng)
-    if max(*null, 0) < gain < CLEAR * max(null):
-        null.extend(gains(second, recipe, rng))
-    return bool(gain > max(*null, 0)), float(gain), np.array(null)
+    found: list[float] = []  # the data's gain, then the null tables'
+    for count, margin in GATE_BATCHES:
+        tables = straight_tables(x.var(axis=1), len(sample), count, rng)
+        found.extend(gains(tables if found else np.concatenate([x[None], tables]), recipe, rng))
+        gain, bar = found[0], max(*found[1:], NO_GAIN)
+        if gain <= bar or gain > margin * bar:
+            break
+    return bool(gain > bar), float(gain), np.array(found[1:])

@@ -13,7 +13,7 @@ from .modes import Frame, Line, Modes, sample_rows
 from .nlpca_settings import Settings
 
 GAP_ROWS = 2000  # rows from which gaps are learnt
-ROUNDS = 2
+GAUSSIAN_ROUNDS, CURVED_ROUNDS = 5, 2
 MAX_AXES = 30
 MAX_POINTS = 400
 NEIGHBOUR = 5  # the noise is widened by the spacing between a point and this neighbour
@@ -32,15 +32,18 @@ class GapFiller:
     """
 
     def __init__(self, rows: np.ndarray, modes: Modes | None = None) -> None:
-        frame = Frame.of(rows, min(MAX_AXES, max(len(rows) // 4, 3)))
-        x = frame.enter(rows)
+        spread = rows.std(axis=0)  # every column counts alike here, whatever its unit
+        self.unit = np.where(spread > 1e-13 * np.abs(rows[0]), spread, spread.max() or 1.0)
+        standard = rows / self.unit
+        frame = Frame.of(standard, min(MAX_AXES, max(len(rows) // 4, 3)))
+        x = frame.enter(standard)
         spare_columns = max(rows.shape[1] - len(x), 1)
-        left_over = np.sum((rows - frame.leave(x)) ** 2) / (len(rows) * spare_columns)
+        left_over = np.sum((standard - frame.leave(x)) ** 2) / (len(rows) * spare_columns)
         self.centre, self.noise = frame.centre, left_over + FLOOR * frame.scale**2
 
         curve = np.zeros((len(x), 1))
         if modes is not None and not isinstance(modes.modes[0], Line):
-            curve = frame.enter(modes.decode(modes.encode(rows)[:, : modes.modes[0].n_scores]))
+            curve = frame.enter(modes.decode(modes.encode(rows)[:, : modes.modes[0].n_scores]) / self.unit)
         points = curve[:, :MAX_POINTS].T
         neighbours = nearest(points, points, k=min(NEIGHBOUR + 1, len(points)))
         spacing = points - points[neighbours.reshape(len(points), -1)[:, -1]]
@@ -53,7 +56,9 @@ class GapFiller:
         filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
         for tile in tiles(len(incomplete), max(self.F.size, self.points.size)):
             rows = X[incomplete[tile]]
-            filled[incomplete[tile]] = np.where(np.isnan(rows), self._guess(rows, rng), rows)
+            filled[incomplete[tile]] = np.where(
+                np.isnan(rows), self.unit * self._guess(rows / self.unit, rng), rows
+            )
         return filled
 
     def _guess(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
@@ -79,9 +84,9 @@ def draw_gaps(X: np.ndarray, settings: Settings, rng: np.random.Generator) -> np
     """
     sample = sample_rows(X, GAP_ROWS, rng)
     filled = np.where(np.isnan(sample), np.nanmean(X, axis=0), sample)
-    for _ in range(5):
+    for _ in range(GAUSSIAN_ROUNDS):
         filled = GapFiller(filled).fill(sample, rng)
-    for _ in range(ROUNDS):
+    for _ in range(CURVED_ROUNDS):
         modes, _ = fit_modes(filled, settings._replace(n_networks=1), rng)
         filler = GapFiller(filled, modes)
         filled = filler.fill(sample, rng)

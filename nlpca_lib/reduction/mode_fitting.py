@@ -4,14 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .autoencoder import fit_stack, search
+from .autoencoder import noise_penalty, search
 from .curvature import passes_gate
 from .linear import NEGLIGIBLE
-from .modes import Curve, Frame, Line, Loop, Mode, Modes
+from .modes import BY_BOTTLENECK, Frame, Line, Mode, Modes
 from .nlpca_settings import Settings
-
-PRIOR = 0.1  # the automatic penalty is PRIOR × unexplained share / rows
-PRIOR_ROWS = 1000  # more rows than this weaken it no further
 
 
 def _empty() -> np.ndarray:
@@ -103,25 +100,21 @@ def _fit_mode(rows: np.ndarray, settings: Settings, rng: np.random.Generator) ->
 
     x = frame.enter(rows)
     if automatic:
-        guess = max(x[1:].var(axis=1).sum() - np.nan_to_num(gain), 0.01)
-        recipe = replace(recipe, penalty=_penalty(guess, len(rows)))
+        # The quick curve is rough, so the noise is first guessed at a fraction of what it left.
+        guess = (x[1:].var(axis=1).sum() - np.nan_to_num(gain)) / 4
+        recipe = replace(recipe, penalty=noise_penalty(guess, len(rows)), adaptive=True, tol=1e-4)
     results, (kept,) = search(x[None], recipe, rng)
     result = results[kept]
     if not np.isfinite(result.error[0]):
         raise ValueError("Every restart diverged: lower learning_rate.")
-    weights = result.weights[:, result.chosen]
-    # Less noise than was guessed calls for less penalty, or a clean curve would be left short.
-    if automatic and not recipe.validation and result.error[0] < guess / 2:
-        recipe = replace(recipe, penalty=_penalty(result.error[0], len(rows)))
-        weights = fit_stack(result.network, weights, x[None, None, :, :], recipe, recipe.max_iter)[0]
-
-    mode = (Loop if recipe.bottleneck == "circle" else Curve)(frame, result.network, weights[0, 0], x)
+    weights = result.weights[0, result.chosen[0]]
+    mode = BY_BOTTLENECK[recipe.bottleneck](frame, result.network, weights, x)
     unit = frame.scale**2
     return mode, Training(
         curved=True,
         gain=gain,
         null_gains=null_gains,
-        penalty=recipe.penalty,
+        penalty=result.penalty,
         hidden=recipe.hidden[kept],
         hidden_errors={
             size: float(unit * r.error[0]) for size, r in zip(recipe.hidden, results, strict=True)
@@ -133,8 +126,3 @@ def _fit_mode(rows: np.ndarray, settings: Settings, rng: np.random.Generator) ->
         chosen=int(result.chosen[0]),
         n_iter=result.n_iter,
     )
-
-
-def _penalty(unexplained: float, rows: int) -> float:
-    """A fixed Gaussian prior on the weights: it counts for more when rows are few or noisy."""
-    return PRIOR * max(float(unexplained), 1e-3) / min(rows, PRIOR_ROWS)

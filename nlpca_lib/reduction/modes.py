@@ -10,6 +10,8 @@ from ..network.delta_rule import Network
 from .linear import NEGLIGIBLE, fix_signs, principal_axes
 
 ENCODER, DECODER = slice(2), slice(2, None)
+KNOTS = 256  # points at which a curve is measured
+TINY = 1e-12  # keeps a unit that never varies from dividing by zero
 
 
 def sample_rows(rows: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:
@@ -60,24 +62,68 @@ class Line:
         return scores @ self.axes[: scores.shape[1]] + self.centre
 
 
-class Curve:
-    """A bottleneck network: one open curve, or several hierarchical components.
+def _signs(scores: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """±1 for each row of scores, so that it rises with the principal component it follows most closely."""
+    covariance = (scores - scores.mean(axis=1, keepdims=True)) @ x.T
+    return np.where(np.vecdot(fix_signs(covariance), covariance) < 0, -1, 1)
 
-    Training fixes neither the origin, the scale nor the sign of a bottleneck unit. As in PCA, each
-    score is given mean zero and the variance of what it adds to the reconstruction, and it rises with
-    the principal component that it follows most closely.
+
+class Curve:
+    """A network with one bottleneck unit: an open curve, whose score is the distance along it.
+
+    Training fixes only the order of the bottleneck values, which often bunch. Distance, with a mean of
+    zero, is what a principal component's score is. Past the training rows the curve goes straight on.
+    """
+
+    n_scores = 1
+
+    def __init__(self, frame: Frame, network: Network, weights: np.ndarray, x: np.ndarray) -> None:
+        self.frame, self.network, self.weights = frame, network, weights
+        codes = network.predict(weights, x, ENCODER)
+        self.codes = np.linspace(codes.min(), codes.max() + TINY, KNOTS)
+        points = network.predict(weights, self.codes[None], DECODER)
+        lengths = np.linalg.norm(np.diff(points), axis=0) + TINY
+        distances = np.concatenate([[0], lengths.cumsum()])
+        along = np.interp(codes, self.codes, distances)
+        self.distances, self.unit = distances - along.mean(), frame.scale * _signs(along, x)[0]
+
+        self.ends, self.end_speeds = points[:, [0, -1]], lengths[[0, -1], None] / np.diff(self.codes[:2])
+        self.outwards = (self.ends - points[:, [1, -2]]) / lengths[[0, -1]]
+
+    def encode(self, rows: np.ndarray) -> np.ndarray:
+        x = self.frame.enter(rows)
+        codes = self.network.predict(self.weights, x, ENCODER)[0]
+        # A row is never sent farther past an end than it lies itself.
+        reach = self.outwards.T @ x - np.vecdot(self.outwards.T, self.ends.T)[:, None]
+        before, after = np.minimum(self.end_speeds * _overshoot(codes, self.codes), reach.clip(0))
+        return self.unit * (np.interp(codes, self.codes, self.distances) - before + after)[:, None]
+
+    def decode(self, scores: np.ndarray) -> np.ndarray:
+        distances = scores[:, 0] / self.unit
+        x = self.network.predict(
+            self.weights, np.interp(distances, self.distances, self.codes)[None], DECODER
+        )
+        return self.frame.leave(x + self.outwards @ _overshoot(distances, self.distances))
+
+
+def _overshoot(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """How far each value lies below the first knot, and how far above the last."""
+    return np.maximum([knots[0] - values, values - knots[-1]], 0)
+
+
+class Hierarchy:
+    """A network whose bottleneck units are ordered components.
+
+    As in PCA, each score is given mean zero and the variance of what it adds to the reconstruction.
     """
 
     def __init__(self, frame: Frame, network: Network, weights: np.ndarray, x: np.ndarray) -> None:
         self.frame, self.weights, self.n_scores = frame, weights, network.sizes[2]
         self.network = Network(network.sizes, [a.replace("nested", "identity") for a in network.activations])
         codes = self.network.predict(weights, x, ENCODER)
-        self.origin = codes.mean(axis=1)
         fits = [np.zeros_like(x), *(self._decode(codes[: k + 1]) for k in range(self.n_scores))]
-        spread = frame.scale * np.sqrt(np.diff(fits, axis=0).var(axis=-1).sum(axis=-1))
-        covariance = (codes - self.origin[:, None]) @ x.T
-        signs = np.where(np.vecdot(fix_signs(covariance), covariance) < 0, -1, 1)
-        self.stretch = signs * np.maximum(spread, 1e-12) / np.maximum(codes.std(axis=1), 1e-12)
+        spread = frame.scale * np.sqrt(np.diff(fits, axis=0).var(axis=-1).sum(axis=-1) + TINY)
+        self.origin, self.stretch = codes.mean(axis=1), _signs(codes, x) * spread / (codes.std(axis=1) + TINY)
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
         codes = self.network.predict(self.weights, self.frame.enter(rows), ENCODER)
@@ -88,7 +134,7 @@ class Curve:
         return self.frame.leave(self._decode((scores / self.stretch[:given] + self.origin[:given]).T))
 
     def _decode(self, codes: np.ndarray) -> np.ndarray:
-        """Units left out are zero, as they were in hierarchical training."""
+        """Units left out are zero, as they were in training."""
         padded = np.vstack([codes, np.zeros((self.n_scores - len(codes), codes.shape[1]))])
         return self.network.predict(self.weights, padded, DECODER)
 
@@ -123,7 +169,12 @@ class Loop:
         return p + 1j * q
 
 
-Mode = Line | Curve | Loop
+Mode = Line | Curve | Hierarchy | Loop
+BY_BOTTLENECK: dict[str, type[Curve | Hierarchy | Loop]] = {
+    "identity": Curve,
+    "nested": Hierarchy,
+    "circle": Loop,
+}
 
 
 @dataclass(frozen=True)

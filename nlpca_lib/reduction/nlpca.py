@@ -19,7 +19,8 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Nonlinear PCA: curves through the data, found by a network that reproduces its input.
 
     The network has an encoding layer, a linear bottleneck that holds the score, a decoding layer and a
-    linear output. Each further mode is fitted to the residual of those before it. NaN marks a gap.
+    linear output. Each further mode is fitted to the residual of those before it. A score is the
+    bottleneck value relabelled as distance along the curve, in the data's units. NaN marks a gap.
 
     Parameters
     ----------
@@ -28,7 +29,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     hidden : int, sequence of int or "auto", default="auto"
         Units in the encoding layer and in the decoding layer. "auto" is 4, or ``n_components + 3`` in a
         hierarchical network. From a sequence, `parsimony` picks one size for all modes.
-    restarts : int, default=12
+    restarts : int, default=20
         Random starts; the one with the lowest loss is kept.
     penalty : float or "auto", default="auto"
         Weight of Σ w² beside the share of variance left unexplained; 0 is a plain fit. "auto" first
@@ -41,8 +42,8 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Make the first mode a closed curve, whose score is an angle from -π to π.
     prefilter : int, "auto" or None, default="auto"
         Keep only this many principal components; `inverse_transform` returns to the original columns.
-        "auto" shows each network the 50 leading components of its input, or 8 with the automatic
-        penalty. None shows it all of them.
+        "auto" keeps 50, and with the automatic penalty shows each network only the 8 leading components
+        of its own input. None keeps them all.
     activation : {"tanh", "sigmoid", "identity"}, default="tanh"
         Of the encoding and decoding layers.
     solver : {"lm", "delta"}, default="lm"
@@ -91,7 +92,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self,
         n_components: int = 1,
         hidden: int | Sequence[int] | str = "auto",
-        restarts: int = 12,
+        restarts: int = 20,
         penalty: float | str = "auto",
         random_state: int | None = None,
         *,

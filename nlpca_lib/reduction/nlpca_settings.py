@@ -9,7 +9,6 @@ from .autoencoder import Recipe
 
 PAPER: dict[str, Any] = {
     "prefilter": 3,
-    "restarts": 20,
     "hidden": (1, 2, 3, 4),
     "activation": "sigmoid",
     "solver": "delta",
@@ -18,7 +17,8 @@ PAPER: dict[str, Any] = {
     "validation": 0.2,
 }
 MAX_ITER = {"lm": 100, "delta": 2000}
-WIDTH, AUTOMATIC_WIDTH = 50, 8  # principal components that a network sees
+PREFILTER = 50
+AUTOMATIC_WIDTH = 8  # a curve with few hidden units bends in few directions; more would feed it noise
 
 
 def _count(value: Any) -> bool:
@@ -72,7 +72,7 @@ def read_settings(parameters: dict[str, Any], shape: tuple[int, ...]) -> Setting
         if not valid(parameters[name]):
             raise ValueError(f"{name} must be {wanted}; got {parameters[name]!r}.")
     components, hidden, prefilter = (parameters[name] for name in ("n_components", "hidden", "prefilter"))
-    kept = prefilter if _count(prefilter) else None
+    kept = max(PREFILTER, components) if prefilter == "auto" else prefilter
     if components > min(shape):
         raise ValueError(f"n_components={components} exceeds min(n_samples, n_features) = {min(shape)}.")
     if kept and components > kept:
@@ -84,14 +84,16 @@ def read_settings(parameters: dict[str, Any], shape: tuple[int, ...]) -> Setting
     sizes = (codes + 3,) if _among(hidden, "auto") else tuple(np.unique(hidden).tolist())
     if sizes[0] < codes:
         raise ValueError(f"{codes} hierarchical components need at least {codes} hidden units; got {hidden}.")
-    automatic = _among(parameters["penalty"], "auto")
+    unset, linear = _among(parameters["penalty"], "auto"), parameters["activation"] == "identity"
+    automatic = unset and not linear  # a linear network has no curve to invent
     shared = {name: value for name, value in parameters.items() if name in Recipe.__annotations__}
     resolved = {
         "hidden": sizes,
-        "penalty": 0.0 if automatic else float(parameters["penalty"]),
+        "penalty": 0.0 if unset else float(parameters["penalty"]),
         "max_iter": parameters["max_iter"] or MAX_ITER[parameters["solver"]],
+        "tol": 0.0 if linear else Recipe.tol,  # a linear fit has one answer, and it is cheap to reach
         "n_codes": codes,
         "bottleneck": "circle" if parameters["circular"] else "nested" if codes > 1 else "identity",
     }
-    width = (AUTOMATIC_WIDTH if automatic else WIDTH) + codes - 1 if prefilter == "auto" else None
+    width = AUTOMATIC_WIDTH + codes - 1 if automatic and prefilter == "auto" else kept
     return Settings(components // codes, Recipe(**(shared | resolved)), automatic, kept, width)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_scalar
 
-from .curvature import QUICK_COLUMNS, gains, quick_recipe, straight_tables
+from .curvature import NO_GAIN, QUICK_COLUMNS, gains, quick_recipe, straight_tables
 from .modes import Frame, sample_rows
 from .nlpca import NLPCA
 from .nlpca_settings import read_settings
@@ -92,7 +92,7 @@ def nonlinearity_test(
         settings = read_settings(model.get_params() | {"n_components": 1}, rows.shape)
         if settings.automatic:
             raise ValueError('penalty="auto" runs this test itself: give the model a number, such as 0.')
-        recipe, width = settings.recipe, settings.prefilter or settings.width or rows.shape[1]
+        recipe, width = settings.recipe, settings.width or rows.shape[1]
     frame = Frame.of(rows, width)
     x = frame.enter(rows)
     variances, share = x.var(axis=1), frame.scale**2 / (rows.var(axis=0).sum() or 1)
@@ -104,5 +104,5 @@ def nonlinearity_test(
     null = share * np.concatenate(
         [gains(straight_tables(variances, len(rows), n, rng), recipe, rng) for n in counts]
     )
-    pvalue = (1 + np.sum(null >= statistic - 1e-9)) / (1 + n_null)
+    pvalue = (1 + np.sum(null >= statistic - NO_GAIN)) / (1 + n_null)
     return NonlinearityResult(float(statistic), float(pvalue), null, float(share * variances[0]), len(rows))
