@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..paths import DATA
+
 REPRODUCED = "reproduced"
 PARTLY = "partly reproduced"
 NOT_REPRODUCED = "not reproduced"
@@ -65,3 +67,13 @@ def ledger(claims: Iterable[Claim], other_seeds: pd.DataFrame | None = None) -> 
                 verdict = UNSETTLED
         rows.append((claim.paper, claim.claim, claim.published, claim.measured, verdict, evidence))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def recorded_ledger() -> pd.DataFrame:
+    """The ledger of the stored chapter 9."""
+    return pd.read_csv(DATA / "recorded" / "claims.csv")
+
+
+def recorded_verdicts() -> pd.DataFrame:
+    """Each claim's verdict under five seeds, from the sweep in ``notebooks/sweeps/ledger.yml``."""
+    return pd.read_csv(DATA / "recorded" / "verdicts.csv")

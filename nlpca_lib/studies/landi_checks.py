@@ -60,7 +60,9 @@ def variance_by_hidden_size(
     rows = []
     for repeat, test in landi_folds(X, y, repeats, random_state):
         Z = preparation(X).fit(X[~test]).transform(X)
-        models = {h: landi_nlpca(1, hidden=h, validation=0, random_state=random_state + repeat) for h in (1, 2, 4)}
+        models = {
+            h: landi_nlpca(1, hidden=h, validation=0, random_state=random_state + repeat) for h in (1, 2, 4)
+        }
         rows.append({h: first_mode_variance(model.fit(Z[~test]), Z[test]) for h, model in models.items()})
     return pd.DataFrame(rows).rename_axis(columns="hidden units")
 

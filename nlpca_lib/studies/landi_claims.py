@@ -36,7 +36,7 @@ def rule_two_units_suffice(falls: Iterable[float]) -> str:
 
 
 def rule_overfitting_is_prevented(with_rule: Iterable[float], without: float, pca: float) -> str:
-    """It holds for a reading of the rule if that removes half of the optimism that the network adds to PCA's."""
+    """It holds for a reading of the rule that removes half of the optimism that the network adds to PCA's."""
     return verdict_from(optimism <= (without + pca) / 2 for optimism in with_rule)
 
 
@@ -131,7 +131,10 @@ def _rejection_rule(optimism: pd.Series) -> Claim:
 
 def _gains(maps: Mapping[str, pd.DataFrame]) -> list[Claim]:
     paper = published_landi()
-    ahead = {kind: paper[f"nlpca_accuracy_{kind}"] - paper[f"pca_accuracy_{kind}"] for kind in ("asthma", "control")}
+    ahead = {
+        kind: paper[f"nlpca_accuracy_{kind}"] - paper[f"pca_accuracy_{kind}"]
+        for kind in ("asthma", "control")
+    }
     claims = []
     for measure, claim, published in [
         (
@@ -163,7 +166,7 @@ def _beyond_straight_data(pvalues: pd.Series) -> Claim:
         f"p from {pvalues.min():.2f} to {pvalues.max():.2f}",
         rule_beyond_straight_data(pvalues),
         f"it holds under a reading of the protocol if at most {LEVEL:.0%} of straight tables reach it.",
-        "Simulated Gaussian tables of the published size and spectrum. They cannot show that the cohort is straight.",
+        "Simulated Gaussian tables of the published size and spectrum. Their cohort may still be curved.",
     )
 
 
