@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from .delta_rule import Layer, Network, backward, jacobian, snap, with_ones
 
-RIDGE = 1e-8  # keeps the output layer solvable when two hidden units do the same thing
+RIDGE = 1e-7  # keeps the output layer solvable when two hidden units do the same thing
 MIN_DAMPING = 1e-7
 GRID = 2.0**-14  # for inputs of size one; see `snap`
 NEGLIGIBLE_LOSS = 1e-2  # as a share of the first loss; without it a perfect fit would never stop
@@ -27,7 +27,7 @@ def levenberg_marquardt(
     max_iter: int,
     tol: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Train weights (networks, n_weights); return them, and the losses at the start and after each step.
+    """Train weights (networks, n_weights); return them, and the loss before and after each step.
 
     A network stops once a step promises to lower its loss by less than `tol` of it. Networks with many weights,
     with no hidden layer or with a squashed output go to L-BFGS.
@@ -71,6 +71,7 @@ def _linearise(
     layers = network.forward(weights, x, slice(-1))
     h = with_ones(layers[-1].outputs)
     gram, ridge = h @ h.mT, np.diag(rows * (RIDGE + decay[last][: h.shape[-2]]))
+    # Large unbounded outputs would swamp the ridge, so the diagonal is also raised in proportion.
     whiten = np.linalg.inv(np.linalg.cholesky(gram * (1 + 1e-13 * (ridge > 0)) + ridge))
     basis = whiten @ h  # orthonormal rows that span whatever the output layer can produce
     W = (target @ basis.mT) @ whiten
@@ -110,8 +111,8 @@ def _lbfgs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Train each network of the stack in turn, from the gradient alone."""
 
-    def train(start: np.ndarray, *pair: np.ndarray) -> tuple[np.ndarray, list]:
-        data = (*pair, penalty)
+    def train(start: np.ndarray, inputs: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, list]:
+        data = (inputs, outputs, penalty)
         losses = [network.loss_and_gradient(start, *data)[0]]
         result = minimize(
             network.loss_and_gradient,

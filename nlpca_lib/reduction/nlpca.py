@@ -1,6 +1,7 @@
 """Nonlinear principal component analysis by a bottleneck network (Landi, section 3.4)."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -143,21 +144,20 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Find the modes of X; y is ignored."""
-        X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
-        settings, rng = read_settings(self.get_params(), X.shape), np.random.default_rng(self.random_state)
-        empty = getattr(self, "feature_names_in_", np.arange(X.shape[1]))[np.isnan(X).all(axis=0)]
+        rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        settings, rng = read_settings(self.get_params(), rows.shape), np.random.default_rng(self.random_state)
+        gaps = np.isnan(rows)
+        empty = getattr(self, "feature_names_in_", np.arange(rows.shape[1]))[gaps.all(axis=0)]
         if len(empty):
             raise ValueError(f"These columns have no observed value: {empty.tolist()}.")
 
-        complete = draw_gaps(X, settings, rng) if np.isnan(X).any() else X
+        complete = draw_gaps(rows, settings, rng) if gaps.any() else rows
         self._modes, self.training_ = fit_modes(complete, settings, rng)
         self._filler = GapFiller(sample_rows(complete, GAP_ROWS, rng), self._modes)
 
-        scores = self._modes.encode(self._filler.fill(X))
-        errors = [np.nansum((X - np.nanmean(X, axis=0)) ** 2)]
-        errors += [
-            np.nansum((X - self._modes.decode(scores[:, : k + 1])) ** 2) for k in range(self.n_components)
-        ]
+        scores = self._modes.encode(self._filler.fill(rows))
+        fits = (self._modes.decode(scores[:, : k + 1]) for k in range(self.n_components))
+        errors = [np.sum((rows - fit) ** 2, where=~gaps) for fit in chain([np.nanmean(rows, axis=0)], fits)]
         self.explained_variance_ratio_ = -np.diff(errors) / (errors[0] or 1)
         counts = settings.recipe.n_codes
         self.curved_ = np.repeat([training.curved for training in self.training_], counts)

@@ -87,7 +87,7 @@ def read_settings(parameters: dict[str, Any], shape: tuple[int, ...]) -> Setting
     unset, linear = _among(parameters["penalty"], "auto"), parameters["activation"] == "identity"
     automatic = unset and not linear  # a linear network has no curve to invent
     shared = {name: value for name, value in parameters.items() if name in Recipe.__annotations__}
-    resolved = {
+    resolved: dict[str, Any] = {
         "hidden": sizes,
         "penalty": 0.0 if unset else float(parameters["penalty"]),
         "max_iter": parameters["max_iter"] or MAX_ITER[parameters["solver"]],
