@@ -65,7 +65,7 @@ def explore(
     name = name.replace("_", " ")
     labels = [f"{value:.4g}" if isinstance(value, float | np.floating) else str(value) for value in values]
     if live:
-        widget = slider_widget(name, labels, frames, first, alt)
+        widget = slider_widget(name, labels, frames, first)
         view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
         publish(frames[first], caption, alt, {"application/vnd.jupyter.widget-view+json": view})
     else:
@@ -73,7 +73,7 @@ def explore(
         publish(frames[first], caption, alt, explorer=stored)
 
 
-def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int, alt: str) -> ipywidgets.VBox:
+def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int) -> ipywidgets.VBox:
     """A slider above an image that shows the chosen frame."""
     slider = ipywidgets.SelectionSlider(
         options=[(label, position) for position, label in enumerate(labels)],
@@ -82,7 +82,7 @@ def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int,
         style={"description_width": "initial"},
         layout={"width": "32em", "max_width": "95%"},
     )
-    image = ipywidgets.Image(width=screen_width(frames[first]), tooltip=alt)
+    image = ipywidgets.Image(width=screen_width(frames[first]))
     ipywidgets.dlink((slider, "value"), (image, "value"), frames.__getitem__)
     return ipywidgets.VBox([slider, image])
 

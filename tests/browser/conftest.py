@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -39,7 +40,7 @@ def page(browser):
     context.set_default_timeout(PATIENCE * 1000)
     outside = []
     context.route(
-        lambda url: not url.startswith(("file:", "http://127.0.0.1:")),
+        re.compile(r"^(?!file:|http://127\.0\.0\.1:)"),
         lambda route: (outside.append(route.request.url), route.abort()),
     )
     yield context.new_page()

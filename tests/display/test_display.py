@@ -83,7 +83,7 @@ def test_a_run_for_the_book_stores_every_frame_in_order(outputs, monkeypatch):
 
 def test_three_moves_of_the_slider_leave_one_current_figure():
     frames = [figures.render(grey_square(level)) for level in (0.2, 0.4, 0.6)]
-    widget = slider_widget("level", ["a", "b", "c"], frames, 1, "Shades.")
+    widget = slider_widget("level", ["a", "b", "c"], frames, 1)
     slider, image = widget.children
     assert bytes(image.value) == frames[1]
     for position in (0, 1, 2):
