@@ -2,17 +2,16 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import nbformat
 import pandas as pd
-from nbgrader.preprocessors import ClearHiddenTests
 
-from nlpca_lib.commands.course.assignments import apply, read_assignments
+from nlpca_lib.commands.course.assignments import read_assignments
 
 
 def main() -> None:
@@ -21,12 +20,11 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--assignment", choices=assignments, default="3_nlpca")
     options = parser.parse_args()
-    solved = apply(assignments[options.assignment].source, ClearHiddenTests)
     with tempfile.TemporaryDirectory() as scratch:
         for student in range(options.students):
             folder = Path(scratch, "submitted", f"student {student}", options.assignment)
             folder.mkdir(parents=True)
-            nbformat.write(solved, folder / f"{options.assignment}.ipynb")
+            shutil.copy(assignments[options.assignment].path, folder)
         command = [Path(sys.executable).with_name("nlpca"), "course", "grade", "submitted", "--out", "graded"]
         start = time.perf_counter()
         subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)

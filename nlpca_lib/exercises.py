@@ -30,8 +30,8 @@ class Mistake(AssertionError):
         return [f"Not yet: {self}"]  # IPython shows this in place of the checker's own frames
 
 
-class _Borrowed(Mistake):
-    """The answer ran code that it was meant to replace."""
+class _Borrowed(Exception):
+    """The answer ran code that it was meant to replace. The message is that code's package."""
 
 
 def check(answer: Function, probe: Probe, expected: Any, mistakes: Mapping[str, float] | None = None) -> None:
@@ -59,6 +59,8 @@ def check(answer: Function, probe: Probe, expected: Any, mistakes: Mapping[str, 
         got = _try(answer, probe)
     except NotImplementedError:
         raise Mistake("this function still holds `raise NotImplementedError()`.") from None
+    except _Borrowed as error:
+        raise Mistake(f"this calls {error}, which earns no marks. Use NumPy and SciPy.") from None
     difference = _difference(got, expected, absolute=_SHOWN, relative=0)
     if difference is None:
         print("Correct on this input. The hidden tests use others, so read the task once more.")
@@ -111,7 +113,7 @@ def _fault(answer: Function, reference: Function, probe: Probe) -> str:
         try:
             got = _try(answer, probe, also_barred=reference.__code__)
         except _Borrowed:
-            return "uses ready-made code"
+            return "calls nlpca_lib or scikit-learn"
         except NotImplementedError:
             return "not attempted"
         except Mistake:
@@ -140,7 +142,7 @@ def _try(function: Function, probe: Probe, also_barred: CodeType | None = None) 
         finally:
             sys.setprofile(previous)
         if borrowed:
-            raise _Borrowed(f"this calls {borrowed[0]}, which earns no marks. Use NumPy and SciPy.")
+            raise _Borrowed(borrowed[0])
         if result is None:
             raise Mistake("nothing came back. Is `return` missing?")
         return result

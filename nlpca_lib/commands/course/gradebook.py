@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections.abc import Callable
 from concurrent.futures import as_completed
@@ -13,6 +14,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 from filelock import FileLock, Timeout
+from nbconvert.filters import markdown2html
 from tqdm import tqdm
 
 from ..files import write_csv, write_text
@@ -181,13 +183,21 @@ def _write_pages(results: list[Result], assignments: dict[str, Assignment], out:
     for name in {result.assignment for result in results} & assignments.keys():
         cells = assignments[name].source.cells
         questions = [
-            {"name": grade_id(cell), "asked": before.source, "rubric": cell.source}
+            {
+                "name": grade_id(cell),
+                "asked": _instructors_html(before.source),
+                "rubric": _instructors_html(cell.source),
+            }
             for before, cell in zip([cells[0], *cells], cells, strict=False)
             if is_marked(cell) and not is_test(cell)
         ]
         handed_in = [result for result in results if result.assignment == name]
         page = _PAGES.get_template("marking.html").render(name=name, questions=questions, results=handed_in)
         write_text(page, out / "marking" / f"{name}.html")
+
+
+def _instructors_html(markdown: str) -> str:
+    return markdown2html(re.sub(r".*(BEGIN|END) SOLUTION.*", "", markdown))
 
 
 def _write_grades(results: list[Result], out: Path) -> None:

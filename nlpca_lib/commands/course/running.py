@@ -49,6 +49,13 @@ class _Limited(Execute):
         del cell.outputs[_MAX_OUTPUTS:-2]  # the last two are a test's report and its score
         return super().process_message(msg, cell, cell_index)
 
+    def on_cell_executed(self, **event: Any) -> None:
+        super().on_cell_executed(**event)
+        # The kernel leaves a moment after exit(), which would put the blame on the next cell.
+        if any(item["source"] == "ask_exit" for item in event["execute_reply"]["content"].get("payload", [])):
+            self.cause = "call to exit()"
+            raise RuntimeError(self.cause)
+
     def over_limit(self) -> bool:
         if self.running is None:
             return False
@@ -84,7 +91,8 @@ def run(
     A cell that passes a limit or crashes takes its kernel with it. The notebook then starts again with
     only that cell's definitions, so the other cells lose nothing. The cause goes in its metadata.
     """
-    notebook, problems = copy.deepcopy(notebook), []
+    notebook = copy.deepcopy(notebook)
+    problems: list[str] = []
     while True:  # ends, because a cell that is stopped twice is emptied
         client = _Limited(copy.deepcopy(notebook), limits)
         if _finishes(client, folders, cancelled):

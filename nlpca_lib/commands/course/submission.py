@@ -75,6 +75,7 @@ def _read_cells(path: Path, assignment: Assignment) -> list[Cell]:
 def _repair(submitted: list[Cell], assignment: Assignment) -> tuple[NotebookNode, list[str]]:
     """The student's cells in their order, with each of the assignment's own cells present exactly once."""
     originals = {name: cell for cell in assignment.released.cells if (name := grade_id(cell))}
+    sources = {grade_id(cell): cell.source for cell in assignment.source.cells}
     placed: dict[str, NotebookNode] = {}
     cells, problems = [], []
     for name, kind, text in submitted:
@@ -88,7 +89,7 @@ def _repair(submitted: list[Cell], assignment: Assignment) -> tuple[NotebookNode
             cells.append(placed.setdefault(name, copy.deepcopy(original)))
             if utils.is_solution(original):
                 placed[name].source = text
-            elif text.split() != original.source.split():
+            elif text.split() not in (original.source.split(), sources[name].split()):
                 problems.append(f"read-only cell differs from the release: {name}")
             continue
         problems.append(f"copied cell: {name}")

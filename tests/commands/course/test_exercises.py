@@ -1,6 +1,7 @@
 """Every exercise of every assignment, run in this process: solutions, stubs, shortcuts and named mistakes."""
 
 import ast
+import re
 from pathlib import Path
 from unittest import mock
 
@@ -166,6 +167,17 @@ def test_another_honest_way_to_fill_gaps_scores_full_marks():
 def test_an_unforeseen_wrong_answer_is_described(result, message):
     with pytest.raises(exercises.Mistake, match=message):
         self_check("centre_rows", namespace("centre_rows", f"def centre_rows(*_): return {result}"))
+
+
+def test_the_manuals_example_exercise_works():
+    manual = (Path(__file__).parents[3] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    answer, test = re.findall(r"```python\n(.*?)```", manual, re.S)
+    test = test.replace("exercises.score(", "points = exercises.score(")
+    names = {"np": np, "exercises": exercises}
+    exec(answer + test, names)
+    assert names["points"] == 4
+    with pytest.raises(exercises.Mistake, match="this is the mean"):
+        exec("midrange = np.mean\n" + test, names)
 
 
 # The hidden references repeat the solutions, so the solutions are held to outside truth.

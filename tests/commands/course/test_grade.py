@@ -96,6 +96,10 @@ def test_own_assignment_is_graded_despite_an_endless_loop_and_a_forged_test(smal
     assert snapshot(small.submissions) == before
 
 
+def test_the_source_notebook_can_be_handed_in(small):
+    assert read_submission(small.source, small.assignments["sums"])[1] == []
+
+
 def test_hand_marks_survive_regrading_and_resubmission(small, no_kernel):
     small.hand_in("007", "sums")
     assert small.grade().loc["007"].to_mark == 1
@@ -197,7 +201,7 @@ def torus_grid(*shape):
     seen.append(shape)
     print("probed", shape)
     shown.update(f"probed {shape}")
-    raise type(f"probed {shape}", (ValueError,), {})(f"probed {shape}")
+    raise type(f"probed {shape}", (ValueError,), dict())(f"probed {shape}")
 """
     last = nbformat.v4.new_code_cell("print(seen, In)")
     shipped.hand_in(
@@ -223,6 +227,7 @@ def test_troubled_class(shipped, tmp_path):
     shipped.hand_in("loop", name, answers={"held_out_recall": looping})
     shipped.hand_in("hog", name, answers={"within_between": f"{{}}\n{HOG}"})
     shipped.hand_in("crash", name, answers={"shrunk_lda": "{}\nimport os\nos._exit(1)"})
+    shipped.hand_in("exit", name, answers={"shrunk_lda": "{}\nexit()"})
     shipped.hand_in("corrupt", name).write_text('{"cells": [')
     path = shipped.hand_in("renamed", name)
     path.rename(path.with_name("homework (1).ipynb"))
@@ -237,6 +242,7 @@ def test_troubled_class(shipped, tmp_path):
         "loop": (64, "time limit (8 s; endless loop?) in test_held_out_recall"),
         "hog": (80, "memory limit (1 GB) in within_between"),
         "crash": (80, "kernel crash in shrunk_lda"),
+        "exit": (80, "call to exit() in shrunk_lda"),
         "corrupt": (0, "corrupt file"),
         "renamed": (80, "renamed file: graded homework (1).ipynb"),
         "copied": (80, "copied cell: test_shrunk_lda"),
