@@ -5,9 +5,15 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - numpy=2.4
-  - scipy=1.17
-  - scikit-learn=1.9
+  - numpy=2.4.6
+  - scipy=1.17.1
+  - scikit-learn=1.9.1
   - pip
   - pip:
-      - -e .
+      - --constraint constraints.txt
+      - --editable .[cluster,course]
+      - hypothesis
+      - nbval
+      - playwright
+      - pyreadstat
+      - pytest-xdist
