@@ -114,6 +114,8 @@ def test_in_print_answers_are_open_sliders_are_gone_and_code_fits(page, tmp_path
     assert page.locator("article details[open]").count() == page.locator("article details").count() > 0
     assert page.locator(".explorer img:visible").count() == page.locator(".explorer").count() > 0
     assert page.locator(".explorer input:visible").count() == 0
+    assert page.evaluate("document.querySelector('article').getAnimations({subtree: true}).length") == 0
+    expect(page.locator("article h1").first).to_be_visible()
     assert page.locator("article pre").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
 
 

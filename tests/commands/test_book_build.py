@@ -41,6 +41,14 @@ def test_an_explorer_becomes_files_and_a_slider_whose_words_stay_text(tmp_path):
     assert "<b>" not in page and "<2>" not in page
 
 
+@pytest.mark.parametrize(
+    ("source", "folded"),
+    [('say("Done.")', True), ('say("Done.")\nassert ours == theirs', False), ("x = 1", False)],
+)
+def test_wording_is_folded_but_a_check_or_a_computation_is_not(tmp_path, source, folded):
+    assert ("hide-input" in page_of(tmp_path, new_code_cell(source)).metadata.get("tags", [])) == folded
+
+
 def test_a_folder_that_is_not_our_book_is_left_alone(tmp_path):
     (tmp_path / "html").mkdir()
     (tmp_path / "html" / "index.html").write_text("mine")

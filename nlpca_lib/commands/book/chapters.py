@@ -27,13 +27,19 @@ def write_chapter(executed: Path, page: Path, figures: Path) -> None:
             # The reader needs the values behind the results, but not the folders of whoever ran them.
             cell.source = _FOLDERS.sub("", cell.source)
         cell.outputs = [output for output in cell.outputs if not is_record(output)]
+        if _only_presents(cell):
+            cell.metadata["tags"] = ["hide-input"]
         for number, output in enumerate(cell.outputs):
             if "image/png" in output.get("data", {}):
                 output.data = {"text/html": _figure(output, figures / f"{page.stem}-{position}-{number}")}
                 output.metadata = {}
-                if "assert " not in cell.source:  # drawing is plumbing, but a check is part of the argument
-                    cell.metadata["tags"] = ["hide-input"]
     nbformat.write(notebook, page)
+
+
+def _only_presents(cell: NotebookNode) -> bool:
+    """Drawing a figure or wording a sentence is plumbing, but a check is part of the argument."""
+    draws = any("image/png" in output.get("data", {}) for output in cell.outputs)
+    return (draws or cell.source.startswith("say(")) and "assert " not in cell.source
 
 
 def _figure(output: NotebookNode, stem: Path) -> str:

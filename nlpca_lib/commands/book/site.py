@@ -81,4 +81,7 @@ def _write_sources(executed_dir: Path, source: Path, figures: Path) -> None:
         for caption, pages in parts.items()
         if pages
     ]
-    (source / "index.md").write_text("\n\n".join([_FRONT_PAGE, *contents]), encoding="utf-8")
+    # The single page replaces each toctree by its pages, so it needs a list of contents of its own.
+    links = [f"- {{doc}}`{page}`" for pages in parts.values() for page in pages]
+    printed = "\n".join(["```{only} singlehtml", "**Contents**", "", *links, "```"])
+    (source / "index.md").write_text("\n\n".join([_FRONT_PAGE, printed, *contents]), encoding="utf-8")
