@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+
+from nlpca_lib import MLP
+from nlpca_lib.network.training import train_delta_rule, train_levenberg_marquardt
+
+
+def wave(n_rows=40, outputs=1):
+    X = np.linspace(-2, 2, n_rows)[:, None]
+    return X, np.sin(X + np.arange(outputs))
+
+
+def test_delta_rule_descends_with_a_decaying_rate():
+    X, Y = wave()
+    net, by_hand = MLP([1, 3, 1], "tanh", 0), MLP([1, 3, 1], "tanh", 0)
+    history = train_delta_rule(net, X, Y, max_iter=5, learning_rate=0.2, decay=0.5)
+    for t in range(5):
+        assert history[t] == pytest.approx(by_hand.loss(X, Y))
+        by_hand.weights = by_hand.weights - 0.2 / (1 + 0.5 * t) * by_hand.gradient(X, Y)
+    assert_allclose(net.weights, by_hand.weights)
+    assert history[-1] == pytest.approx(net.loss(X, Y))
+
+
+@pytest.mark.filterwarnings("error")
+def test_divergence_shows_as_an_infinite_loss():
+    assert train_delta_rule(MLP([1, 3, 1], "identity", 0), *wave(), learning_rate=100)[-1] == np.inf
+
+
+@pytest.mark.parametrize(("n_rows", "outputs"), [(40, 1), (40, 5), (1500, 2)])
+def test_levenberg_marquardt_ends_where_scipy_finds_nothing_lower(n_rows, outputs):
+    X, Y = wave(n_rows, outputs)
+    net = MLP([1, 2, outputs], ["tanh", "identity"], 0)
+    history = train_levenberg_marquardt(net, X, Y, penalty=1e-3)
+
+    def cost(weights):
+        net.weights = weights
+        return net.loss(X, Y) + 0.5e-3 * sum(np.sum(W**2) for W, _ in net.layers)
+
+    assert np.all(np.diff(history) <= 0)
+    assert history[-1] == pytest.approx(cost(net.weights))
+    assert history[-1] == pytest.approx(minimize(cost, net.weights).fun, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "activation"),
+    [([1, 4, 1], "tanh"), ([1, 40, 40, 1], ["tanh", "tanh", "identity"])],
+    ids=["squashed output", "many weights"],
+)
+def test_networks_that_do_not_suit_it_are_still_trained(sizes, activation):
+    X, Y = wave()
+    net = MLP(sizes, activation, 0)
+    history = train_levenberg_marquardt(net, X, 0.8 * Y, max_iter=20)
+    assert history[-1] == pytest.approx(net.loss(X, 0.8 * Y))
+    assert history[-1] < 1e-4
+
+
+def test_linear_network_on_large_inputs_reaches_least_squares():
+    X = 1e5 * np.random.default_rng(0).normal(size=(30, 1))
+    net = MLP([1, 3, 1], "identity", 0)
+    train_levenberg_marquardt(net, X, 2 * X + 1)
+    assert_allclose(net.predict(X), 2 * X + 1, rtol=1e-4)
