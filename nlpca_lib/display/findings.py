@@ -179,6 +179,11 @@ def _best_against_logistic(comparison: "Comparison") -> str:
 
 
 def _curvature(table: "Table", shape: "Shape") -> str:
+    if (table.X[shape.columns].nunique() <= 2).any():
+        return (
+            "**Whether the data are curved cannot be judged:** features with only two values pass for a "
+            "curve."
+        )
     line, curve = shape.shares.loc[1]
     some = len(shape.columns) < table.X.shape[1]
     scope = f" This concerns the {len(shape.columns):,} features with more than two values." if some else ""

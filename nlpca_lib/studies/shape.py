@@ -15,6 +15,8 @@ MAX_FITTED_ROWS = 5000
 MAP_SHAPE = (6, 9)
 LEVEL = 0.05
 _MIN_COMPLETE_ROWS = 20
+_FITTED_VALUES = 600_000
+_WIDE_TABLE_ROWS = 400
 
 
 @dataclass
@@ -64,6 +66,11 @@ class Shape:
         return self.nlpca.inverse_transform(np.nanpercentile(self.scores.NLPC1, percentiles)[:, None])
 
 
+def row_budget(n_features: int, max_rows: int) -> int:
+    """Rows to fit to: fewer in a wide table, whose decompositions grow with the square of its rows."""
+    return min(max_rows, max(_WIDE_TABLE_ROWS, _FITTED_VALUES // n_features))
+
+
 def find_shape(X: pd.DataFrame, seed: int = 0, max_rows: int = MAX_FITTED_ROWS) -> Shape:
     """Test X for curvature, and fit two principal components, two NLPCA modes and a Kohonen map."""
     # A yes/no column splits any cloud in two, which would pass for a curve.
@@ -72,7 +79,7 @@ def find_shape(X: pd.DataFrame, seed: int = 0, max_rows: int = MAX_FITTED_ROWS) 
     standard = StandardScaler().fit_transform(X[columns].to_numpy())
     observed = ~np.isnan(standard)
     usable = np.flatnonzero(observed.any(axis=1))
-    drawn = np.random.default_rng(seed).permutation(usable)[:max_rows]
+    drawn = np.random.default_rng(seed).permutation(usable)[: row_budget(len(columns), max_rows)]
     rows = np.union1d(drawn, observed.argmax(axis=0))  # a sample must show every column at least once
     sample = standard[rows]
 

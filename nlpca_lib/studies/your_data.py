@@ -15,7 +15,7 @@ from .evaluation import Protocol, evaluate
 from .grid import Grid
 from .intervals import Interval, corrected_interval
 from .pipelines import CLASSIFIERS, REDUCTIONS, make_pipeline
-from .shape import Shape
+from .shape import Shape, row_budget
 from .splits import assign_folds, link_rows
 
 MAX_COMPARED_ROWS = 3000
@@ -67,7 +67,7 @@ def compare_methods(
     assert table.y is not None
     X, y = table.X.to_numpy(), table.y.to_numpy()
     links = link_rows(X, table.groups, len(X))
-    rows = sample_rows(table.y, max_rows, seed)
+    rows = sample_rows(table.y, row_budget(X.shape[1], max_rows), seed)
     protocol = Protocol(metric=METRIC)
     grid = evaluate(X[rows], y[rows], protocol, reductions=reductions, groups=links[rows], random_state=seed)
 
