@@ -26,24 +26,25 @@ def sweep_figures(
     Parameters
     ----------
     results : DataFrame
-        Has a column "run", the `swept` columns and the `recorded` ones. The first recorded columns of
-        text, as many as it takes to tell a run's rows apart, name the series.
+        Has a column "run", the `swept` columns and the `recorded` ones.
     """
-    keys: list[str] = []
-    for name in recorded:
-        if not _is_number(results[name]) and results.duplicated(["run", *keys]).any():
-            keys.append(name)
-    series = pd.Series([", ".join(map(str, row)) for row in results[keys].to_numpy()], results.index)
+    keys = _key_columns(results, recorded)
+    words = [[_word(key, value) for value in results[key]] for key in keys]
+    series = pd.Series([", ".join(row) for row in zip(*words, strict=True)] or "", results.index)
     if series.nunique() > MAX_ROWS:
         series[:] = ""
     columns = [
         name
         for name in recorded
-        if name not in keys and (_is_number(results[name]) or 1 < results[name].nunique() <= _FEW)
+        if name not in keys
+        and not name.endswith(("_low", "_high"))  # the ends of an interval
+        and (_is_number(results[name]) or 1 < results[name].nunique() <= _FEW)
     ]
+    columns.sort(key=lambda name: "accuracy" not in name)
+    varied = [name for name in swept if results[name].nunique(dropna=False) > 1] or swept[:1]
     with matplotlib.style.context(STYLE):
         for name in columns[:MAX_COLUMNS]:
-            for parameter in swept:
+            for parameter in varied:
                 x, y = results[parameter], results[name]
                 figure = Figure(figsize=(8, 3.6))
                 ax = figure.subplots()
@@ -56,6 +57,22 @@ def sweep_figures(
                 if handles := ax.get_legend_handles_labels()[0]:
                     ax.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1))
                 yield figure, f"{name} against {parameter}. {reading}"
+
+
+def _key_columns(results: pd.DataFrame, recorded: list[str]) -> list[str]:
+    """The first columns that tell a run's rows apart: text, or whole numbers that every run shares."""
+    keys: list[str] = []
+    place = results.groupby("run").cumcount()
+    for name in recorded:
+        column = results[name]
+        is_setting = column.dtype.kind == "i" and column.groupby(place).nunique().max() == 1
+        if (is_setting or not _is_number(column)) and results.duplicated(["run", *keys]).any():
+            keys.append(name)
+    return keys
+
+
+def _word(key: str, value: object) -> str:
+    return value if isinstance(value, str) else f"{key} {value}"
 
 
 def _lines(ax: Axes, x: pd.Series, y: pd.Series, series: pd.Series) -> str:

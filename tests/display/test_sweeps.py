@@ -33,5 +33,10 @@ def test_many_series_get_a_row_each():
     assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == methods
 
 
+def test_a_number_that_every_run_shares_names_a_series_and_is_not_plotted():
+    [(figure, _)] = sweep_figures(results([2, 3]), ["seed"], ["method", "score"])
+    assert figure.axes[0].get_legend_handles_labels()[1] == ["method 2", "method 3"]
+
+
 def test_no_results_give_no_figure():
     assert list(sweep_figures(pd.DataFrame(columns=["run", "seed"]), ["seed"], [])) == []

@@ -1,5 +1,6 @@
 """Perform runs on this machine. A cluster's workers call `perform` too."""
 
+import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, as_completed
@@ -20,6 +21,7 @@ def perform(
     sweep: Sweep, parameters: dict[str, Any], cwd: Path, cancelled: Callable[[], bool]
 ) -> tuple[Record, str | None]:
     """Run the sweep's notebook once; return its record and the executed notebook, failed or not."""
+    gc.collect()  # earlier runs' clients are reference cycles, which would otherwise pile up
     start = time.monotonic()
     try:
         executed = execute(
@@ -44,7 +46,8 @@ def perform(
 
 def failed(error: BaseException) -> Record:
     """The record of a run that ended in `error`."""
-    return {"status": "failed", "error": str(error) if isinstance(error, ValueError) else repr(error)}
+    kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
+    return {"status": "failed", "error": " ".join(f"{kind}{error}".split())}
 
 
 def run_here(sweep: Sweep, runs: list[Run], folder: Folder, jobs: int | None) -> Endings:
