@@ -29,8 +29,8 @@ def levenberg_marquardt(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Train weights (networks, n_weights); return them, and the loss before and after each step.
 
-    A network stops once a step promises to lower its loss by less than `tol` of it. Networks with many weights,
-    with no hidden layer or with a squashed output go to L-BFGS.
+    A network stops once a step promises to lower its loss by less than `tol` of it. Networks with many
+    weights, with no hidden layer or with a squashed output go to L-BFGS.
     """
     searched = network.slices[-1].start
     work = searched**2 * min(network.sizes[-2:])

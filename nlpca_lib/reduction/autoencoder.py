@@ -16,10 +16,10 @@ from ..threads import one_blas_thread
 
 FIRST_ROWS = 150  # rows in the first heat of a race
 BATCH = 10_000  # rows × networks trained in one call, which keeps the work in cache
-DESCENT_GRID = 2.0**-24
-PRIOR = 0.5
+DESCENT_GRID = 2.0**-24  # see `snap`
+PRIOR = 0.5  # the automatic penalty is PRIOR × unexplained share / rows
 PRIOR_ROWS = 1000  # more rows than this weaken the automatic penalty no further
-DIVERGED = 1e6
+DIVERGED = 1e6  # a loss this large will not come back
 TIE = 9  # losses equal to this many decimals are a tie, won by the earlier restart
 
 

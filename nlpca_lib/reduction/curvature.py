@@ -18,6 +18,7 @@ def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
 
     The test is valid for any fit, however rough, that treats the data and the null tables alike.
     """
+    # Several codes are not nested here: the question is only whether together they leave the flat.
     heats = ((8, 100, 3), (2, rows, 4), (1, rows, 8))
     return Recipe(
         hidden=(n_codes + 2,),

@@ -67,7 +67,8 @@ class GapFiller:
         C = np.linalg.inv(identity + (F.T * ~np.isnan(rows)[:, None, :]) @ F / self.noise)
         evidence = np.nan_to_num(rows - self.centre) @ F / self.noise
         pull = np.matvec(C, evidence)
-        log_odds = pull @ points.T + 0.5 * np.vecdot(points @ (C - identity), points)
+        squares = (points[:, :, None] * points[:, None, :]).reshape(len(points), -1)
+        log_odds = pull @ points.T + 0.5 * (C - identity).reshape(len(rows), -1) @ squares.T
         odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
         chances = odds / odds.sum(axis=1, keepdims=True)
         if rng is None:

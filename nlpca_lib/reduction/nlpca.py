@@ -31,7 +31,8 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Units in the encoding layer and in the decoding layer. "auto" is 4, or ``n_components + 3`` in a
         hierarchical network. From a sequence, `parsimony` picks one size for all modes.
     restarts : int, default=20
-        Random starts; the one with the lowest loss is kept.
+        Random starts; the one with the lowest loss is kept. In a race of eight or more, three of them
+        begin along the leading principal axes.
     penalty : float or "auto", default="auto"
         Weight of Σ w² beside the share of variance left unexplained; 0 is a plain fit. "auto" first
         tests each mode for curvature, as `nonlinearity_test` does. A mode that fails is an ordinary
@@ -62,7 +63,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Draw a new validation split for each restart.
     parsimony : float, default=0.05
         Keep the smallest hidden size whose error is within this share of the lowest.
-    learning_rate, decay, momentum : float
+    learning_rate, decay, momentum : float, default=None, 0.001 and 0.9
         For "delta": step t has the rate ``learning_rate / (1 + decay * t)`` and repeats the share
         `momentum` of the step before. The default rate suits the activation and the hidden size.
 

@@ -180,8 +180,10 @@ def test_wide_table_returns_to_its_own_columns(prefilter):
     assert error_against_means(model.impute(gappy), gappy, X[55:]) < 0.05
 
 
-def test_impute_has_under_a_tenth_of_the_error_of_column_means():
-    X = twisted_cubic(300)
+@pytest.mark.parametrize("seed", range(3))
+def test_impute_has_under_a_tenth_of_the_error_of_column_means(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(np.sin(2 * rng.uniform(-1, 1, (300, 1)) + np.arange(6)), 0.05)
     gappy = hide(X)
     model = NLPCA(random_state=0).fit(gappy)
     filled, seen = model.impute(gappy), ~np.isnan(gappy)
@@ -241,10 +243,10 @@ def test_rejection_can_be_turned_off_and_the_split_redrawn():
 
 
 def test_parsimony_keeps_the_smallest_size_that_is_good_enough():
-    model = NLPCA(2, (1, 2, 3, 4), penalty=0, parsimony=0.3, random_state=0).fit(arc(400, 0.15, 0)[0])
+    model = NLPCA(2, (1, 2, 3, 4), penalty=0, random_state=0).fit(arc(400, 0.15, 0)[0])
     errors = model.training_[0].hidden_errors
-    assert model.hidden_ == 2 == model.training_[1].hidden
-    assert errors[1] > 2 * errors[2] > 2 * errors[4]
+    assert model.hidden_ == 3 == model.training_[1].hidden
+    assert errors[4] < errors[3] < 1.05 * errors[4] < errors[2]
 
 
 def test_papers_whole_protocol_bends_to_an_arc():
