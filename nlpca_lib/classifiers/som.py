@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, check_scalar, validate_data
 
 from ..threads import one_blas_thread
-from .som_training import Grid, best_units, pca_start, train_batch, train_online, with_ones
+from .som_training import Grid, best_units, centre_and_scale, pca_start, train_batch, train_online, with_ones
 
 FINAL_RADIUS = 0.5
 LEARNING_RATES = (0.5, 0.02)
@@ -83,10 +83,8 @@ class BaseSOM(BaseEstimator):
         rng = np.random.default_rng(self.random_state)
 
         # One shift and one factor for the whole table, so that the rules' tolerances suit any units.
-        self._centre = X.mean(axis=0)
-        rows = X - self._centre
-        self._scale = np.sqrt(np.einsum("ij,ij->", rows, rows) / len(rows)) or 1.0
-        rows /= self._scale
+        self._centre, self._scale = centre_and_scale(X)
+        rows = (X - self._centre) / self._scale
 
         weights = self._start(rows, grid, rng)
         if self.rule == "online":

@@ -1,11 +1,10 @@
 """The grid of a Kohonen map, its starting weights, and the two rules that train it.
 
-Rows are centred and have a mean squared length of one here, and weights hold one row per unit.
+Rows are in the units of :func:`centre_and_scale` here, and weights hold one row per unit.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from ..kernels import squared_distances, tiles
 from ..reduction.linear import principal_axes
@@ -15,6 +14,7 @@ INERTIA = 1e-3  # a unit's old weight counts as this many rows, so a unit far fr
 HANDICAP = 1e-12  # counts against a unit per step of its index, so that rounding never settles a tie
 SAMPLE_PER_UNIT = 2  # rows per unit that an epoch of radius 1 needs
 MIN_SAMPLE = 128
+MAX_REACH = 1e10  # a row this many times farther out than most drags the whole map after it
 
 
 class Grid:
@@ -39,11 +39,28 @@ class Grid:
         Values are first summed per unit. A Gaussian is the product of one in y and one in x, so two small
         matrices then do the work of one of (units x units).
         """
-        n, lattice = len(values), (len(self.ys), len(self.xs))
-        members = csc_array((np.ones(n), self._cell[units], np.arange(n + 1)), (lattice[0] * lattice[1], n))
+        shape = len(self.ys), len(self.xs), values.shape[1]
+        slots = np.arange(shape[0] * shape[1] * shape[2]).reshape(-1, shape[2])
+        sums = np.bincount(slots.take(self._cell[units], axis=0).ravel(), values.ravel(), slots.size)
         along_y, along_x = (np.exp(np.maximum(exponents / radius**2, -100)) for exponents in self._exponents)
-        sums = along_y @ (members @ values).reshape(lattice[0], -1)
-        return (along_x @ sums.reshape(*lattice, -1))[self.row, self.column]
+        sums = along_x @ (along_y @ sums.reshape(shape[0], -1)).reshape(shape)
+        return sums.reshape(slots.shape).take(self._cell, axis=0)
+
+
+def centre_and_scale(X: NDArray) -> tuple[NDArray, float]:
+    """A middle point, and the distance from it that holds nine rows in ten. A wild value moves neither."""
+    sample = np.sort(X[:: 1 + len(X) // 32], axis=0)
+    centre = sample[len(sample) // 2]
+    gaps = X - centre
+    distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    apart = np.sort(distances[distances > 0])
+    scale = apart[int(0.9 * (len(apart) - 1))] if len(apart) else 1.0
+    if distances.max() / MAX_REACH >= scale:
+        raise ValueError(
+            f"Row {distances.argmax()} of X (counting from 0) lies over {MAX_REACH:g} times farther out than "
+            "most, and would collapse the map. Correct or remove it: is it a code for a missing value?"
+        )
+    return centre, scale
 
 
 def with_ones(rows: NDArray) -> NDArray:
@@ -70,12 +87,13 @@ def best_units(extended: NDArray, weights: NDArray, k: int = 1) -> NDArray:
 
 def pca_start(rows: NDArray, grid: Grid) -> NDArray:
     """A flat sheet with the data's spread on its first two principal axes, the long side on the first."""
-    scatter, axes = principal_axes(rows)
+    mean = rows.mean(axis=0)
+    scatter, axes = principal_axes(rows - mean)
     sheet = grid.positions - grid.positions.mean(axis=0)
     sheet /= np.maximum(sheet.std(axis=0), 1e-9)
     if grid.shape[0] > grid.shape[1]:
         sheet = sheet[:, ::-1]
-    return sheet[:, : len(axes)] @ (np.sqrt(scatter[:2, None] / len(rows)) * axes[:2])
+    return mean + sheet[:, : len(axes)] @ (np.sqrt(scatter[:2, None] / len(rows)) * axes[:2])
 
 
 def train_online(

@@ -115,6 +115,22 @@ def test_the_map_follows_the_scale_and_origin_of_the_data(factor):
     assert_allclose(moved / factor - 1e6, plain, atol=1e-6)
 
 
+@pytest.mark.parametrize("wild", [1e4, 1e8, -1e10])
+def test_one_wild_value_leaves_the_other_rows_their_map(wild):
+    X = np.random.default_rng(0).normal(size=(500, 4))
+    clean = SOM(random_state=0).fit(X).quantization_error(X[1:])
+    X[0, 0] = wild
+    assert SOM(random_state=0).fit(X).quantization_error(X[1:]) < 1.15 * clean
+
+
+@pytest.mark.parametrize("wild", [1e12, 1e300])
+def test_a_value_too_wild_to_map_is_named(wild):
+    X = CLOUD.copy()
+    X[7, 1] = wild
+    with pytest.raises(ValueError, match="Row 7 "):
+        SOM().fit(X)
+
+
 def test_the_last_epoch_sees_every_row_of_a_sampled_table():
     X = np.random.default_rng(0).normal(size=(5000, 2))
     assert_allclose(SOM((1, 1), random_state=0).fit(X).weights_[0, 0], X.mean(axis=0), atol=1e-6)
