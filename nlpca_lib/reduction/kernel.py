@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import null_space
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
@@ -248,6 +249,7 @@ class KernelLDA(_KernelProjection):
 
         # Regress the class indicators on the mapped rows: Fisher's directions are mixtures of the results.
         indicators = (np.eye(len(sizes))[codes] - sizes / len(rows)) / np.sqrt(sizes)
+        indicators = indicators @ null_space([np.sqrt(sizes)])  # one of them follows from the others
         weights, fitted = ridge_directions(
             rows, landmarks, self._kernel, indicators, self.regularisation, relative=True
         )

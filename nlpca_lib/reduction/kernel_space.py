@@ -5,10 +5,12 @@ on it. With ``landmarks=None`` every training row serves and the answer is exact
 sought among the landmarks alone (Nyström's method), but are still fitted to every row.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import psutil
 from scipy import linalg
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, cg, eigsh
 
 from ..kernels import Kernel, kernel_matrix, kernel_product, kernel_tiles, tiles
 
@@ -16,6 +18,9 @@ RANK_TOLERANCE = 1e-10  # a landmark with less of its squared length outside the
 ROUNDING = 1e-14  # times the rows and the largest entry: the most that rounding moves an eigenvalue
 BLOCK_ROWS = 2048
 SINGLE_PRECISION_ROWS = 3000  # from here on, Lanczos spends its time waiting for memory
+ITERATIVE_ROWS = 1000  # smaller systems are always factorised
+RESIDUAL_TOLERANCE = 1e-7
+PRECONDITIONER_ROWS = 125
 
 GramEigenpairs = tuple[np.ndarray, np.ndarray, np.ndarray, float]  # values, vectors, column means, rounding
 
@@ -38,6 +43,27 @@ def _centred_gram(X: np.ndarray, kernel: Kernel) -> tuple[np.ndarray, np.ndarray
         K[rows] -= means
         K[rows] -= means[rows, None] - means.mean()
     return K, means, rounding
+
+
+def _gram_product(X: np.ndarray, kernel: Kernel, dtype: type) -> tuple[Callable, np.ndarray]:
+    """The function v -> K @ v, which holds one triangle of the kernel matrix K, and K's diagonal."""
+    K: np.ndarray = np.empty((len(X), len(X)), dtype)
+    for start in range(0, len(X), 256):
+        stop = start + 256
+        block = K[start:stop, :stop]
+        for rows, tile in kernel_tiles(X[start:stop], X[:stop], kernel):
+            block[rows] = tile
+    times_symmetric = linalg.get_blas_funcs("symv", [K])
+    return lambda vector: times_symmetric(1, K.T, vector).astype(float), K.diagonal()
+
+
+def _centred(array: np.ndarray) -> np.ndarray:
+    return array - array.sum(axis=0) / len(array)
+
+
+def _centred_operator(times_gram: Callable, size: int, shift: float) -> LinearOperator:
+    """The centred kernel matrix plus ``shift`` times the identity, without forming it."""
+    return LinearOperator((size, size), lambda v: _centred(times_gram(_centred(v))) + shift * v, dtype=float)
 
 
 def _largest(diagonal: np.ndarray) -> float:
@@ -91,15 +117,17 @@ def ridge_directions(
     A ``relative`` ridge is in units of the mapped rows' total variance. No ridge is taken below rounding
     error, so repeated rows are no obstacle.
     """
-    targets = targets - targets.mean(axis=0)
+    targets = _centred(targets)
     if landmarks is None:
+        if answer := _conjugate_gradients(X, kernel, targets, ridge, relative):
+            return answer
         matrix, means, rounding = _centred_gram(X, kernel)
     else:
         basis, matrix, products, rounding = _scatter(X, landmarks, kernel, targets)
     ridge = max(ridge * matrix.trace() / len(X) if relative else ridge, 10 * rounding)
     if landmarks is None:
-        weights = _solve(matrix, ridge, targets)
-        weights -= weights.mean(axis=0)  # a sum of centred rows is a sum of rows with centred weights
+        # A sum of centred rows is a sum of rows with centred weights.
+        weights = _centred(_solve(matrix, ridge, targets))
         return weights, targets - ridge * weights + means @ weights
     weights = basis @ _solve(matrix, ridge, products)
     return weights, kernel_product(X, landmarks, kernel, weights)
@@ -111,6 +139,36 @@ def _solve(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
     return linalg.cho_solve(factor, right, check_finite=False)
 
 
+def _conjugate_gradients(
+    X: np.ndarray, kernel: Kernel, targets: np.ndarray, ridge: float, relative: bool
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Solve (centred K + ridge I) weights = targets from products alone; None if factorising is cheaper.
+
+    A few landmarks give features F with F Fᵀ ≈ centred K. The inverse of F Fᵀ + ridge I is cheap, by
+    Woodbury's identity, and cancels the large eigenvalues that would slow the iteration.
+    """
+    # A factorisation costs about len(X) / 20 products, and each target needs about 25 / √ridge.
+    steps = len(X) // (20 * targets.shape[1])
+    if len(X) < ITERATIVE_ROWS or steps * np.sqrt(ridge) < 25:
+        return None
+    times_gram, diagonal = _gram_product(X, kernel, np.float64)
+    variance = diagonal.mean() - times_gram(np.ones(len(X))).mean() / len(X)
+    ridge = max(ridge * variance if relative else ridge, 10 * _rounding(diagonal))
+    landmarks = X[:: len(X) // PRECONDITIONER_ROWS]
+    F = _centred(kernel_matrix(X, landmarks, *kernel) @ landmark_basis(landmarks, kernel))
+    inverse = np.linalg.inv(F.T @ F + ridge * np.eye(F.shape[1]))
+
+    system = _centred_operator(times_gram, len(X), ridge)
+    preconditioner = LinearOperator(system.shape, lambda v: v - F @ (inverse @ (v @ F)), dtype=float)
+    weights = np.empty_like(targets.T)
+    for column, target in zip(weights, targets.T, strict=True):
+        solution, failed = cg(system, target, rtol=RESIDUAL_TOLERANCE, maxiter=steps, M=preconditioner)
+        if failed:
+            return None
+        column[:] = _centred(solution)
+    return weights.T, np.column_stack([times_gram(column) for column in weights])
+
+
 def principal_directions(
     X: np.ndarray, landmarks: np.ndarray | None, kernel: Kernel, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -120,7 +178,7 @@ def principal_directions(
     """
     if landmarks is None:
         values, vectors, means, rounding = _gram_eigenpairs(X, kernel, count)
-        weights = (vectors - vectors.mean(axis=0)) / np.sqrt(np.maximum(values, rounding))
+        weights = _centred(vectors) / np.sqrt(np.maximum(values, rounding))
         scores = weights * values + means @ weights
     else:
         basis, scatter, _, rounding = _scatter(X, landmarks, kernel, X[:, :0])
@@ -159,20 +217,10 @@ def _gram_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> GramEigenpair
 
 
 def _lanczos(X: np.ndarray, kernel: Kernel, count: int, dtype: type, tolerance: float) -> GramEigenpairs:
-    """Leading eigenpairs of the centred kernel matrix, from one triangle of the uncentred one."""
-    K: np.ndarray = np.empty((len(X), len(X)), dtype)
-    for start in range(0, len(X), 256):
-        stop = start + 256
-        block = K[start:stop, :stop]
-        for rows, tile in kernel_tiles(X[start:stop], X[:stop], kernel):
-            block[rows] = tile
-    times_symmetric, rounding = linalg.get_blas_funcs("symv", [K]), _rounding(K.diagonal())
-
-    def product(vector: np.ndarray) -> np.ndarray:
-        image = times_symmetric(1, K.T, vector - vector.mean()).astype(float)
-        return image - image.mean() + rounding * vector  # the shift keeps constant data from giving zero
-
-    operator = LinearOperator(K.shape, product, dtype=float)
+    """Leading eigenpairs of the centred kernel matrix, from products alone."""
+    times_gram, diagonal = _gram_product(X, kernel, dtype)
+    rounding = _rounding(diagonal)
+    operator = _centred_operator(times_gram, len(X), rounding)  # unshifted, constant data would give zero
     values, vectors = eigsh(operator, count, which="LA", tol=tolerance, maxiter=30, rng=0)
-    means = times_symmetric(1 / len(X), K.T, np.ones(len(X)))
+    means = times_gram(np.ones(len(X))) / len(X)
     return values[::-1] - rounding, vectors[:, ::-1], means, rounding

@@ -11,6 +11,7 @@ from sklearn.kernel_approximation import Nystroem
 from nlpca_lib import KernelLDA, KernelPCA
 from nlpca_lib.datasets.shapes import two_rings
 from nlpca_lib.kernels import KERNELS
+from nlpca_lib.reduction import kernel_space
 
 
 def classes(n_rows, n_classes=3, n_features=4, seed=0):
@@ -134,6 +135,25 @@ def test_kernel_lda_solves_fishers_problem_on_explicit_features():
     model = KernelLDA(kernel="poly", gamma=1, regularisation=0.5).fit(X, y)
     assert_same_but_for_sign(model.transform(X), features @ directions[:, :-3:-1] * np.sqrt(90))
     assert_allclose(model.eigenvalues_, ratios[:-3:-1])
+
+
+@pytest.mark.parametrize(
+    ("options", "iterates"),
+    [
+        *[({"kernel": kernel}, True) for kernel in KERNELS],
+        ({"gamma": 1e-5}, True),
+        ({"gamma": 1e3}, True),
+        ({"regularisation": 1e-3}, False),
+    ],
+)
+def test_large_kernel_lda_agrees_with_the_factorised_solution(options, iterates, monkeypatch):
+    X, y = classes(1220)
+    with monkeypatch.context() as patch:
+        patch.setattr(kernel_space, "_solve" if iterates else "cg", None)
+        model = KernelLDA(**options)
+        scores = np.vstack([model.fit_transform(X[:1200], y[:1200]), model.transform(X[1200:])])
+    monkeypatch.setattr(kernel_space, "cg", lambda *_, **__: (None, 1))  # no convergence, so it factorises
+    assert_allclose(scores, KernelLDA(**options).fit(X[:1200], y[:1200]).transform(X), atol=1e-5)
 
 
 @pytest.mark.parametrize("regularisation", [0, 1e-3, 3])
