@@ -19,6 +19,7 @@ MIN_TILE_ROWS = 12  # fewer, and a product spends its time re-reading the other 
 # exp() is many times slower where it underflows, and so is a product with its subnormal results.
 MIN_EXPONENT = -300.0
 MAX_CANCELLED = 1e5  # terms of this size, cancelling in an exponent, leave it about ten digits
+MIN_SINGLE_EXPONENT = -60.0
 
 Tiles = Iterator[tuple[slice, np.ndarray]]
 
@@ -98,9 +99,9 @@ def nearest(X: np.ndarray, centres: np.ndarray, k: int = 1) -> np.ndarray:
     return indices[:, 0] if k == 1 else indices
 
 
-def exp_in_place(exponents: np.ndarray) -> np.ndarray:
+def exp_in_place(exponents: np.ndarray, lowest: float = MIN_EXPONENT) -> np.ndarray:
     """Overwrite the exponents of Gaussians, which are at most zero but for rounding, with their values."""
-    return np.exp(exponents.clip(MIN_EXPONENT, 0, out=exponents), out=exponents)
+    return np.exp(exponents.clip(lowest, 0, out=exponents), out=exponents)
 
 
 def _gaussian_tiles(A: np.ndarray, B: np.ndarray, gamma: float) -> Tiles:
@@ -148,3 +149,23 @@ def kernel_product(A: np.ndarray, B: np.ndarray, kernel: Kernel, weights: np.nda
     for rows, tile in kernel_tiles(A, B, kernel):
         product[rows] = weighted_sums(tile, weights)
     return product
+
+
+@one_blas_thread()
+@np.errstate(over="ignore", invalid="ignore")
+def gaussian_product_bounds(
+    A: np.ndarray, B: np.ndarray, gamma: float, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Bounds below and above an RBF :func:`kernel_product`, for weights in [0, 1], in half its time.
+
+    The work is in single precision. Where that overflows, the bounds are infinite or NaN.
+    """
+    left, right = _distance_factors(A, B)
+    product, single = np.empty((len(A), weights.shape[1])), np.asfortranarray(weights, np.float32)
+    for rows, tile in _product_tiles(left.astype(np.float32), (-gamma * right).astype(np.float32)):
+        product[rows] = weighted_sums(exp_in_place(tile, MIN_SINGLE_EXPONENT), single)
+    # A sum of k terms errs by at most k·eps of their size: once in each exponent, and once over B.
+    size = gamma * (np.sqrt(left[:, -1:]) + np.sqrt(right[-2].max())) ** 2
+    factor = np.exp(np.finfo(np.float32).eps * (len(right) * size + len(B) + 8))
+    floor = len(B) * np.exp(MIN_SINGLE_EXPONENT)
+    return product / factor - floor, (product + floor) * factor

@@ -6,7 +6,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_kernels
 
-from nlpca_lib.kernels import KERNELS, Kernel, kernel_matrix, kernel_product, nearest, squared_distances
+from nlpca_lib.kernels import (
+    KERNELS,
+    Kernel,
+    gaussian_product_bounds,
+    kernel_matrix,
+    kernel_product,
+    nearest,
+    squared_distances,
+)
 
 
 def tables(n_a=300, n_b=400, n_features=3, seed=0):
@@ -32,6 +40,18 @@ def test_kernels_match_scikit_learn(name, n_outputs):
     truth = pairwise_kernels(A, B, metric=name, filter_params=True, gamma=0.3, degree=3, coef0=2)
     assert_allclose(kernel_matrix(A, B, *kernel), truth, atol=1e-10)
     assert_allclose(kernel_product(A, B, kernel, weights), truth @ weights, atol=1e-9)
+
+
+@pytest.mark.parametrize("gamma", [1e-6, 1, 30, 1e4])
+@pytest.mark.parametrize("n_features", [1, 3, 40])
+def test_single_precision_bounds_hold_the_true_product(gamma, n_features):
+    A, B = (table + 1e5 for table in tables(n_features=n_features))
+    weights = np.random.default_rng(0).uniform(size=(len(B), 3))
+    truth = np.exp(-gamma * cdist(A, B, "sqeuclidean")) @ weights
+    low, high = gaussian_product_bounds(A, B, gamma, weights)
+    assert (low <= truth).all() and (truth <= high).all()
+    if gamma * n_features <= 3:
+        assert_allclose(low, high, rtol=1e-3)
 
 
 @pytest.mark.parametrize("gamma", [1e9, 1e30])

@@ -86,7 +86,7 @@ class GRNNClassifier(ClassifierMixin, WindowedMean):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Class probabilities. A regressed code is shared between the two classes on either side of it."""
-        return self._shares(self._means(X))
+        return self._shares(self._means(self._queries(X)))
 
     def _shares(self, means: np.ndarray) -> np.ndarray:
         if self.encoding == "one-hot":

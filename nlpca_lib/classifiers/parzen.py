@@ -81,8 +81,7 @@ class WindowedMean(BaseEstimator):
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
-    def _means(self, X: ArrayLike) -> np.ndarray:
-        queries = self._queries(X)
+    def _means(self, queries: np.ndarray) -> np.ndarray:
         sums = kernel_product(queries, self.X_, gaussian(self.sigma_), self._values)
         if (far := sums[:, -1] < FAINT).any():  # only these need the slower, rescaled sum
             sums[far] = window_sums(queries[far], self.X_, self._values, np.array([self.sigma_]))[0]
@@ -93,7 +92,7 @@ class WindowedMean(BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """One prediction for each row of X."""
-        return self._decide(self._means(X))
+        return self._decide(self._means(self._queries(X)))
 
     def predict_widths(self, X: ArrayLike, sigmas: Sigma) -> np.ndarray:
         """What ``predict`` would give at each of several widths, stacked along a new first axis."""

@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 from sklearn.base import ClassifierMixin
 
-from ..kernels import gaussian, squared_distances, tiles
+from ..kernels import gaussian, gaussian_product_bounds, squared_distances, tiles
 from .parzen import WindowedMean, encode_classes
 from .widths import Sigma
 
 PerClass = Sequence[float] | np.ndarray | Mapping
+
+MIN_SCREENED_PAIRS = 10**6  # of a query and a training row; with fewer, two passes save nothing
 
 
 class PNN(ClassifierMixin, WindowedMean):
@@ -77,9 +79,21 @@ class PNN(ClassifierMixin, WindowedMean):
         self._store(rows, np.eye(len(sizes))[self._codes], (self.priors_ / sizes)[self._codes], groups)
         return self
 
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of each row. Quick bounds on the scores settle most rows, and exact sums the rest."""
+        queries = self._queries(X)
+        if len(queries) * len(self.X_) < MIN_SCREENED_PAIRS:
+            return self._decide(self._means(queries))
+        gamma, weights = gaussian(self.sigma_).gamma, self._values[:, :-1]
+        low, high = gaussian_product_bounds(queries, self.X_, gamma, weights)
+        beaten = high * self.costs_ < (low * self.costs_).max(axis=1, keepdims=True)
+        unsettled = (~beaten).sum(axis=1) > 1
+        low[unsettled] = self._means(queries[unsettled])
+        return self._decide(low)
+
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The posterior probability of each class, of shape (n_rows, n_classes)."""
-        return self._means(X)
+        return self._means(self._queries(X))
 
     def log_densities(self, X: ArrayLike) -> np.ndarray:
         """The logarithm of each class's Parzen density (eq. 6), of shape (n_rows, n_classes)."""

@@ -162,3 +162,17 @@ def test_bad_settings_are_named(model, message):
 def test_one_group_cannot_be_left_out():
     with pytest.raises(ValueError, match="single group"):
         PNN().fit(*table(), groups=np.zeros(120))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sigma", [1e-30, 1e-3, 0.3, 1e4])
+@pytest.mark.parametrize("costs", [None, [1, 5, 0.2]])
+def test_many_queries_get_the_labels_of_the_exact_probabilities(sigma, costs):
+    rng = np.random.default_rng(0)
+    half, queries = rng.normal([1, 0], 1, (400, 2)), rng.normal(size=(1000, 2))
+    X = np.vstack([half, half * [-1, 1], rng.normal([0, 3], 1, (400, 2))])
+    queries[:300, 0] *= 1e-7  # all but on the mirror line between the first two classes
+    queries[-3:] *= [[1e2], [1e6], [1e30]]
+    model = PNN(sigma, costs=costs).fit(X, np.repeat([0, 1, 2], 400))
+    exact = (model.predict_proba(queries) * model.costs_).argmax(axis=1)
+    assert model.predict(queries).tolist() == exact.tolist()
