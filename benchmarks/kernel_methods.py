@@ -167,11 +167,12 @@ def comparisons() -> Iterator[Comparison]:
     for name, ours, exact in [
         ("Kernel PCA(20), 1,000 landmarks", KernelPCA(20, n_landmarks=1000), KernelPCA(20)),
         ("Kernel LDA, 1,000 landmarks", KernelLDA(n_landmarks=1000), KernelLDA()),
-        ("RBF network, 500 centres", network, clone(network).set_params(centres="exact")),
+        ("RBF network, 1,000 centres", network, clone(network).set_params(centres="exact")),
     ]:
         yield fits(f"{name}, 8,000 rows", data, ours, "our exact fit", exact)
     features = Nystroem(gamma=1 / 8, n_components=500, random_state=0)
     peer = "`Nystroem`, then `RidgeClassifier`", make_pipeline(features, RidgeClassifier(0.1))
+    network = clone(network).set_params(n_centres=500)
     yield fits("RBF network, 500 centres, 100,000 rows", simulated(100_000), network, *peer, 2)
     yield from defaults()
 

@@ -28,7 +28,9 @@ from .widths import (
 )
 
 CENTRES = ("auto", "exact", "kmeans", "forward")
-DEFAULT_CENTRES = {"auto": 500, "kmeans": 100, "forward": 100}
+DEFAULT_CENTRES = 100
+AUTO_CENTRES = (500, 1000)  # between these limits, one for every ROWS_PER_CENTRE rows
+ROWS_PER_CENTRE = 5
 RIDGES = np.logspace(2, -8, 21)
 MAX_CANDIDATES = 9
 
@@ -81,7 +83,8 @@ class _RBFLayers(BaseEstimator):
     @one_blas_thread()
     def _train(self, X: np.ndarray, targets: np.ndarray, groups: ArrayLike | None) -> None:
         self._check_parameters()
-        count = self.n_centres or DEFAULT_CENTRES.get(self.centres, len(X))
+        automatic = int(np.clip(len(X) // ROWS_PER_CENTRE, *AUTO_CENTRES))
+        count = self.n_centres or (automatic if self.centres == "auto" else DEFAULT_CENTRES)
         exact = self.centres == "exact" or (self.centres == "auto" and len(X) <= count)
         way_out = 'Use fewer centres: centres="kmeans", n_centres=500.'
         require_memory(len(X) if exact else min(count, len(X)), 1 if exact else 7, way_out)
@@ -175,7 +178,8 @@ class RBFNetwork(ClassifierMixin, _RBFLayers):
         cluster centres. "forward" adds rows one at a time, each the one that lowers the error most.
         "auto" is "exact" up to ``n_centres`` rows and "kmeans" beyond.
     n_centres : int or None, default=None
-        The cap on units, unless centres are "exact". None is 500 for "auto" and 100 otherwise.
+        The cap on units, unless centres are "exact". None is 100, or for "auto" a fifth of the rows, but
+        at least 500 and at most 1,000.
     ridge : float or "auto", default="auto"
         The penalty on wᵀKw, where K holds the units' values at the centres. At zero an exact network
         passes through every training row. "auto" is chosen with the width, or is zero if there is a goal.
