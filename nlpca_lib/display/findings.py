@@ -117,6 +117,15 @@ def best_of_many(comparison: "Comparison") -> str:
     )
 
 
+def ranking(comparison: "Comparison") -> str:
+    """How well logistic regression orders rows by risk."""
+    mean, low, high = (min(max(end, 0), 1) for end in comparison.auc)
+    return (
+        "As a risk score, logistic regression ranks a row of a class above a row outside it with "
+        f"probability {mean:.2f} (the AUC; 99% interval {low:.2f} to {high:.2f}), where chance gives 0.50."
+    )
+
+
 def saving(savings: pd.DataFrame) -> str:
     """Which reductions make the PNN smaller, and which of those clearly cost accuracy."""
     smaller = savings[savings.bytes < savings.bytes[0]]
@@ -152,6 +161,12 @@ def _prediction(table: "Table", comparison: "Comparison") -> str:
             f"best reduction and classifier scores {best}, and logistic regression {logistic}. Nothing "
             f"beats the baselines. {scale} A weak link could still show with more rows."
         )
+    if comparison.verdict == "risk":
+        return (
+            f"**The measurements shift the risk of {label}, but too little to classify by.** Picking the "
+            f"best reduction and classifier scores {best}, and logistic regression {logistic}: nothing "
+            f"beats the baselines. {scale} {ranking(comparison)}"
+        )
     is_logistic = comparison.chosen["classifier"] == "logistic"
     barely = (
         "only slightly " if comparison.gains["logistic" if is_logistic else "best"].mean < SLIGHT_GAIN else ""
@@ -169,7 +184,7 @@ def _best_against_logistic(comparison: "Comparison") -> str:
         f"{comparison.grid.picked()['balanced_accuracy']:.0%}. The difference from logistic regression, in "
         f"points, is {_points(gain)}."
     )
-    if comparison.verdict == "nothing":
+    if comparison.verdict in ("nothing", "risk"):
         return ""
     if comparison.verdict == "better":
         return f"**It beats both baselines, guessing and logistic regression.** {evidence}"

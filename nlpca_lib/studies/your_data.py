@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import Pipeline
 
 from ..datasets.cells import distinct_names
@@ -20,7 +21,7 @@ from .splits import assign_folds, link_rows
 
 MAX_COMPARED_ROWS = 3000
 METRIC = "balanced_accuracy"
-VERDICT_LEVEL = 0.99  # two methods get a chance to beat guessing, and a false discovery is the worse error
+VERDICT_LEVEL = 0.99  # three checks get a chance to beat guessing, and a false discovery is the worse error
 BEST, LOGISTIC, MAJORITY = (REDUCTIONS, CLASSIFIERS), ("none", "logistic"), ("none", "majority")
 _RARE_CLASS_ROWS = 20  # a sample keeps this many rows of every class that has them
 
@@ -36,8 +37,10 @@ class Comparison:
     gains : dict of Interval
         Paired differences in balanced accuracy, at `VERDICT_LEVEL`: "best" and "logistic" over the majority
         baseline, and "best over logistic". "best" is the whole procedure of picking a pair on training rows.
-    verdict : {"nothing", "logistic", "better"}
-        Nothing beats guessing; nothing beats logistic regression; or the best pair beats both.
+    auc : Interval
+        Logistic regression's area under the ROC curve, at `VERDICT_LEVEL`; chance is 0.5.
+    verdict : {"nothing", "risk", "logistic", "better"}
+        No link; one in `auc` alone; nothing beats logistic regression; the best pair beats both baselines.
     chosen : dict
         Arguments of `make_pipeline` for the method to use.
     predicted : Series
@@ -48,6 +51,7 @@ class Comparison:
     protocol: Protocol
     rows: np.ndarray
     gains: dict[str, Interval]
+    auc: Interval
     verdict: str
     chosen: dict[str, Any]
     predicted: pd.Series
@@ -80,7 +84,11 @@ def compare_methods(
         "logistic": gain(LOGISTIC, MAJORITY),
         "best over logistic": gain(BEST, LOGISTIC),
     }
-    verdict = judge(gains, grid.difference(BEST, LOGISTIC, "accuracy"))
+    codes = pd.factorize(y[rows], sort=True)[0]
+    repeats = assign_folds(codes, links[rows], grid.folds, protocol.repeats, seed)
+    areas = [_held_out_auc(X[rows], codes, folds != fold) for folds in repeats for fold in np.unique(folds)]
+    auc = corrected_interval(areas, 1 / (grid.folds - 1), VERDICT_LEVEL)
+    verdict = judge(gains, auc, grid.difference(BEST, LOGISTIC, "accuracy"))
     chosen = (
         grid.best()
         if verdict == "better" or gains["logistic"].low <= 0 < gains["best"].low
@@ -88,19 +96,19 @@ def compare_methods(
     )
 
     # Rows outside the sample go to the fold of their group, or else to the first.
-    folds = assign_folds(pd.factorize(y[rows], sort=True)[0], links[rows], grid.folds, 1, seed)[0]
+    folds = repeats[0]
     fold_of = pd.Series(links).map(dict(zip(links[rows], folds, strict=True))).fillna(0).to_numpy()
     predicted = pd.Series(None, index=table.X.index, dtype=str, name="predicted")
     for fold in np.unique(folds):
         train = rows[folds != fold]
         predicted[fold_of == fold] = _fit(chosen, X[train], y[train], seed).predict(X[fold_of == fold])
-    return Comparison(grid, protocol, rows, gains, verdict, chosen, predicted)
+    return Comparison(grid, protocol, rows, gains, auc, verdict, chosen, predicted)
 
 
-def judge(gains: dict[str, Interval], accuracy_over_logistic: Interval) -> str:
+def judge(gains: dict[str, Interval], auc: Interval, accuracy_over_logistic: Interval) -> str:
     """The verdict of a `Comparison`."""
     if max(gains["best"].low, gains["logistic"].low) <= 0:
-        return "nothing"
+        return "risk" if auc.low > 0.5 else "nothing"
     # Favouring a rare class raises balanced accuracy at the cost of accuracy: a trade, not a better method.
     beats_both = (
         min(gains["best"].low, gains["best over logistic"].low) > 0 and accuracy_over_logistic.mean >= 0
@@ -149,6 +157,16 @@ def savings(table: Table, comparison: Comparison, seed: int = 0) -> pd.DataFrame
             {"reduction": reduction, "dimension": settings["dimension"], "bytes": stored, **change._asdict()}
         )
     return pd.DataFrame(rows)
+
+
+def _held_out_auc(X: np.ndarray, codes: np.ndarray, train: np.ndarray) -> float:
+    """Logistic regression's AUC for each class against the rest, averaged. A rare class does not blind it."""
+    known, tested = np.unique(codes[train]), codes[~train]
+    if min(len(known), len(set(tested))) < 2:
+        return 0.5
+    risks = make_pipeline(*LOGISTIC).fit(X[train], codes[train]).predict_proba(X[~train])
+    areas = [roc_auc_score(tested == code, risks[:, at]) for at, code in enumerate(known) if code in tested]
+    return float(np.mean(areas or [0.5]))
 
 
 def _fit(settings: dict[str, Any], X: np.ndarray, y: np.ndarray, seed: int) -> Pipeline:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from nlpca_lib import load_dataset
 from nlpca_lib.datasets.shapes import two_rings
@@ -42,7 +43,17 @@ def run(code):
     ],
 )
 def test_verdict(best, logistic, lead, accuracy_lead, verdict):
-    assert judge({"best": best, "logistic": logistic, "best over logistic": lead}, accuracy_lead) == verdict
+    gains = {"best": best, "logistic": logistic, "best over logistic": lead}
+    assert judge(gains, Interval(0.55, 0.45, 0.65), accuracy_lead) == verdict
+
+
+def test_a_weak_link_to_a_rare_class_is_not_called_nothing(table_of):
+    rng = np.random.default_rng(0)
+    ill = rng.random(1200) < 0.1
+    table = table_of(rng.normal(size=(1200, 2)) + np.outer(ill, [0.6, 0]), y=ill)
+    comparison = compare_methods(table, reductions=["LDA"])
+    assert comparison.verdict == "risk"
+    assert comparison.auc.mean == pytest.approx(norm.cdf(0.6 / np.sqrt(2)), abs=0.06)
 
 
 def test_rings_beat_the_baselines_and_the_printed_code_refits_the_winner(table_of, tmp_path):
