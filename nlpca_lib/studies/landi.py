@@ -24,12 +24,8 @@ REAL_TABLES = {"thyroid": "Thyroid", "wbcd": "WBCD"}
 
 
 def landi_nlpca(n_components: int = 2, **changes: Any) -> NLPCA:
-    """The paper's 3-2-1-2-3 network and rejection rule, with ten restarts trained by the fast solver.
-
-    The paper has no penalty. A trace of one keeps the weights finite, so that the fit does not depend on
-    rounding error, and is far too weak to straighten a curve.
-    """
-    settings = {"hidden": 2, "solver": "lm", "restarts": 10, "penalty": 1e-7}
+    """The paper's 3-2-1-2-3 network and rejection rule, with ten restarts trained by the fast solver."""
+    settings = {"hidden": 2, "solver": "lm", "restarts": 10}
     return NLPCA.paper(n_components, **(settings | changes))
 
 
