@@ -38,7 +38,8 @@ def plot_curve(shape: "Shape", y: pd.Series | None, percentile: int) -> Figure:
     """The curve among the rows, and the columns' values at one place on it."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8, 3.8), width_ratios=(3, 2))
     _scatter_classes(left, shape.pca.transform(shape.filled), shape, y, size=min(14, 8000 / len(shape.rows)))
-    curve = shape.nlpca.inverse_transform(np.linspace(*shape.scores.NLPC1.agg(["min", "max"]), 300)[:, None])
+    along = np.linspace(shape.scores.NLPC1.min(), shape.scores.NLPC1.max(), 300)
+    curve = shape.nlpca.inverse_transform(along[:, None])
     [here] = shape.curve(np.array([percentile]))
     left.plot(*shape.pca.transform(curve).T, color="black")
     left.plot(*shape.pca.transform([here]).T, "D", color="white", markeredgecolor="black", markersize=8)
