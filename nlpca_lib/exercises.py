@@ -21,6 +21,7 @@ Probe = Callable[[Function], Any]
 REPORT = "application/vnd.nlpca.cases+json"
 _READY_MADE = ("nlpca_lib", "sklearn")
 _SHOWN = 2e-4  # the numbers in a visible check are rounded to four decimals
+_OTHER_VALUES = "the shape is right, but the values differ."
 
 
 class Mistake(AssertionError):
@@ -55,8 +56,9 @@ def check(answer: Function, probe: Probe, expected: Any, mistakes: Mapping[str, 
     """
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return  # a failure here must not keep the hidden cases below it from giving partial credit
+    changed: list[bool] = []
     try:
-        got = _try(answer, probe)
+        got = _try(answer, probe, changed=changed)
     except NotImplementedError:
         raise Mistake("this function still holds `raise NotImplementedError()`.") from None
     except _Borrowed as error:
@@ -64,6 +66,8 @@ def check(answer: Function, probe: Probe, expected: Any, mistakes: Mapping[str, 
     difference = _difference(got, expected, absolute=_SHOWN, relative=0)
     if difference is None:
         print("Correct on this input. The hidden tests use others, so read the task once more.")
+        if any(changed):
+            print("But your function changed an argument in place, which can spoil the experiment.")
         return
     mark = fingerprint(got)
     for message, known in (mistakes or {}).items():
@@ -121,11 +125,18 @@ def _fault(answer: Function, reference: Function, probe: Probe) -> str:
         except (Exception, SystemExit) as error:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
             return f"raises {kind.__name__}"
-    return "wrong result" if _difference(got, expected, absolute=1e-7, relative=1e-5) else ""
+    if difference := _difference(got, expected, absolute=1e-7, relative=1e-5):
+        return "wrong result" if _OTHER_VALUES in difference else "wrong shape"
+    return ""
 
 
-def _try(function: Function, probe: Probe, also_barred: CodeType | None = None) -> Any:
-    """Probe a function on copies of its inputs, watching what runs: imports are too easy to disguise."""
+def _try(
+    function: Function, probe: Probe, also_barred: CodeType | None = None, changed: list[bool] | None = None
+) -> Any:
+    """Probe a function on copies of its inputs, watching what runs: imports are too easy to disguise.
+
+    For each call, `changed` is told whether the function wrote into its arguments.
+    """
     borrowed = []
 
     def watch(frame: FrameType, event: str, _: object) -> None:
@@ -134,8 +145,8 @@ def _try(function: Function, probe: Probe, also_barred: CodeType | None = None) 
         if event == "call" and (ready_made or frame.f_code is also_barred):
             borrowed.append(package)
 
-    def call(*arguments: Any) -> Any:
-        arguments, previous = copy.deepcopy(arguments), sys.getprofile()
+    def call(*given: Any) -> Any:
+        arguments, previous = copy.deepcopy(given), sys.getprofile()
         sys.setprofile(watch)
         try:
             result = function(*arguments)
@@ -143,6 +154,8 @@ def _try(function: Function, probe: Probe, also_barred: CodeType | None = None) 
             sys.setprofile(previous)
         if borrowed:
             raise _Borrowed(borrowed[0])
+        if changed is not None:
+            changed.append(not _unchanged(given, arguments))
         if result is None:
             raise Mistake("nothing came back. Is `return` missing?")
         return result
@@ -150,6 +163,15 @@ def _try(function: Function, probe: Probe, also_barred: CodeType | None = None) 
     got = probe(call)
     _parts(got)
     return got
+
+
+def _unchanged(before: Any, after: Any) -> bool:
+    """Whether nested lists and arrays are as they were. A nudge that is undone leaves rounding error."""
+    if isinstance(before, tuple | list):
+        return len(before) == len(after) and all(map(_unchanged, before, after))
+    if isinstance(before, np.ndarray) and before.dtype.kind in "biuf":
+        return np.shape(after) == before.shape and np.allclose(before, after, equal_nan=True)
+    return True
 
 
 def _parts(result: Any) -> list[np.ndarray]:
@@ -170,14 +192,21 @@ def _difference(got: Any, expected: Any, absolute: float, relative: float) -> st
             return f"expected {len(expected)} results, in the order that the docstring gives."
         for position, pair in enumerate(zip(got, expected, strict=True), start=1):
             if difference := _difference(*pair, absolute=absolute, relative=relative):
-                return f"in result {position} of {len(expected)}, {difference}"
+                place = f"in result {position} of {len(expected)}, " if len(expected) > 1 else ""
+                return place + difference
         return None
     try:
         got = np.asarray(np.real_if_close(got), dtype=float)
     except ValueError:
         return f"expected one array of shape {np.shape(expected)}, but got several."
+
+    def matches(values: np.ndarray) -> bool:
+        return values.shape == np.shape(expected) and np.allclose(values, expected, relative, absolute)
+
+    if matches(got):
+        return None
+    if matches(got.T):
+        return "the numbers are right, but rows and columns are swapped."
     if got.shape != np.shape(expected):
         return f"expected shape {np.shape(expected)}, but got {got.shape}."
-    if not np.allclose(got, expected, rtol=relative, atol=absolute):
-        return f"the shape is right, but the values differ. You got\n{got.round(4)}"
-    return None
+    return f"{_OTHER_VALUES} You got\n{np.array2string(got, precision=4, suppress_small=True)}"

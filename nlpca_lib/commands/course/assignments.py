@@ -16,6 +16,8 @@ from ..chapters import read_notebook
 from ..files import write_text
 
 SILENT = logging.Logger(__name__, logging.CRITICAL)  # what nbgrader would log is raised or put in `status`
+OWN_SOURCE = "released_with_source"  # in the metadata of copies made from an instructor's own notebooks
+_BUILT_IN = paths.NOTEBOOKS / "assignments"
 _RELEASE = (
     preprocessors.ClearOutput,
     preprocessors.CheckCellMetadata,
@@ -73,7 +75,7 @@ def release(out: Path, source: Path | None = None) -> None:
 
 def read_assignments(source: Path | None = None) -> dict[str, Assignment]:
     """Every notebook in a folder of sources, by name."""
-    folder = source or paths.NOTEBOOKS / "assignments"
+    folder = source or _BUILT_IN
     found = sorted(folder.glob("*.ipynb"))
     if not found:
         raise ValueError(f"There is no notebook in {folder}. Each assignment is one file, NAME.ipynb.")
@@ -108,6 +110,8 @@ def _read_assignment(path: Path) -> Assignment:
         cause = " ".join(str(error.__context__ or error).split())[:200]
         raise ValueError(f"{path} cannot be released: {cause}") from None
     released.metadata.pop("widgets", None)  # saved widgets can hold the solutions' output
+    if path.parent.resolve() != _BUILT_IN.resolve():
+        released.metadata[OWN_SOURCE] = True
     if not any(is_marked(cell) for cell in source.cells):
         raise ValueError(f"{path} has no graded cell, so it is not an assignment.")
     if any("checksum" in cell.metadata.get("nbgrader", {}) for cell in source.cells):

@@ -7,6 +7,7 @@ feedback page, even through an answer that stores them for a later cell to print
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,7 @@ def autograde(folder: Path, assignment: Assignment, limits: Limits, cancelled: C
         elif is_marked(cell):
             points = None if utils.is_task(cell) else utils.determine_grade(cell)[0]
             entry |= {"points": points if cell.source.strip() else 0, "cases": []}
+            entry["note"] = "Not answered." if entry["points"] == 0 else ""
         if is_marked(cell):
             entry |= {"max_points": cell.metadata.nbgrader.points, "by_hand": not is_test(cell)}
         refused = any(output.get("ename") == "MemoryError" for output in ran.get("outputs", []))
@@ -103,6 +105,11 @@ def _test_marks(cell: NotebookNode) -> dict[str, Any]:
     elif errors:
         note = "The hidden tests failed, or could not find your function. Does its cell run?"
     else:
+        worth = cell.metadata.nbgrader.points
+        if reports and not isclose(total := sum(case["points"] for case in reports[-1]["cases"]), worth):
+            raise ValueError(
+                f"test cell {grade_id(cell)} is worth {worth:g}, but its cases add up to {total:g}"
+            )
         try:
             points = utils.determine_grade(cell)[0]
         except ValueError as error:

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from ..chapters import read_notebook
-from .assignments import Assignment, grade_id
+from .assignments import OWN_SOURCE, Assignment, grade_id
 
 _NEW_CELL = {"code": nbformat.v4.new_code_cell, "markdown": nbformat.v4.new_markdown_cell}
 Cell = tuple[str | None, str, str]  # grade id, cell type, source
@@ -35,10 +35,14 @@ def read_submission(folder: Path, assignment: Assignment) -> tuple[NotebookNode 
     problems, candidates = [], {}
     for path in paths:
         try:
-            cells = _read_cells(path, assignment)
+            submitted = nbformat.v4.to_notebook(read_notebook(path))
+            cells = _read_cells(submitted, assignment)
+            needs_source = OWN_SOURCE in submitted.metadata and OWN_SOURCE not in assignment.released.metadata
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
             problems.append(f"corrupt file: {path.name}")
             continue
+        if needs_source:
+            problems.append(f"released with --source, but graded without it: {path.name}")
         if any(name in stubs for name, _, _ in cells):
             candidates[path] = cells
         else:
@@ -59,16 +63,24 @@ def read_submission(folder: Path, assignment: Assignment) -> tuple[NotebookNode 
     return notebook, problems + repairs
 
 
-def _read_cells(path: Path, assignment: Assignment) -> list[Cell]:
+def _read_cells(submitted: NotebookNode, assignment: Assignment) -> list[Cell]:
     """Only the text of each cell is taken from a student: points, locks and outputs are not."""
     # Some editors drop a cell's metadata but keep its id.
     known = {cell.get("id"): grade_id(cell) for cell in assignment.released.cells if "id" in cell}
     names = {grade_id(cell) for cell in assignment.released.cells}
-    cells = []
-    for cell in nbformat.v4.to_notebook(read_notebook(path)).cells:
+    prose = [cell for cell in assignment.released.cells if cell.cell_type == "markdown"]
+    written, given = {grade_id(cell) for cell in prose if utils.is_solution(cell)}, {c.source for c in prose}
+    cells: list[Cell] = []
+    for cell in submitted.cells:
         name = grade_id(cell) or known.get(cell.get("id"))
         text = cell.source.encode(errors="replace").decode()
-        cells.append((name if name in names else None, cell.cell_type, text))
+        added = name is None and cell.get("id") not in known and text not in given
+        if added and cell.cell_type != "code" and cells and cells[-1][0] in written:
+            # A written answer often goes on, or only begins, in a new cell below the one provided.
+            name, kind, start = cells.pop()
+            cells.append((name, kind, f"{start}\n\n{text}" if text.strip() else start))
+        else:
+            cells.append((name if name in names else None, cell.cell_type, text))
     return cells
 
 

@@ -71,7 +71,8 @@ def worth(name):
 @each_exercise
 def test_solution_passes_its_check_and_scores_full_marks(name, capsys):
     self_check(name, namespace(name))
-    assert capsys.readouterr().out.startswith("Correct")
+    (said,) = capsys.readouterr().out.splitlines()
+    assert said.startswith("Correct")
     assert hidden_score(name, namespace(name)) == worth(name)
 
 
@@ -162,11 +163,25 @@ def test_another_honest_way_to_fill_gaps_scores_full_marks():
         ("'text'", "expected numbers"),
         ("np.ones(3)", "shape"),
         ("np.ones((2, 3))", "differ"),
+        ("np.array([[-0.63, 0.77], [1.67, -0.93], [-0.93, -0.53]])", "rows and columns are swapped"),
     ],
 )
 def test_an_unforeseen_wrong_answer_is_described(result, message):
     with pytest.raises(exercises.Mistake, match=message):
         self_check("centre_rows", namespace("centre_rows", f"def centre_rows(*_): return {result}"))
+
+
+def test_a_right_answer_that_changes_its_arguments_is_warned(capsys):
+    answer = solution("batch_step").replace("W.astype(float)", "W")
+    self_check("batch_step", namespace("batch_step", answer))
+    assert "changed an argument in place" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("answer", "fault"), [(np.zeros, "wrong result"), (np.eye, "wrong shape")])
+def test_feedback_tells_a_wrong_shape_from_wrong_values(answer, fault):
+    with mock.patch.object(exercises, "display") as display:
+        assert exercises.score(answer, lambda n: np.ones(n), {"Three": (1, lambda f: f(3))}) == 0
+    assert display.call_args.args[0][exercises.REPORT]["cases"][0]["fault"] == fault
 
 
 def test_the_manuals_example_exercise_works():

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from nlpca_lib.commands.course import grade
+from nlpca_lib.commands.course.assignments import read_assignments
 from nlpca_lib.commands.course.submission import read_submission
 
 LOOP = "while True:\n    pass"
@@ -98,6 +99,37 @@ def test_own_assignment_is_graded_despite_an_endless_loop_and_a_forged_test(smal
 
 def test_the_source_notebook_can_be_handed_in(small):
     assert read_submission(small.source, small.assignments["sums"])[1] == []
+
+
+@pytest.mark.parametrize(("text", "to_mark"), [("Because it doubles.", 1), ("", 0)])
+def test_an_answer_in_a_new_cell_below_the_given_one_is_marked(small, no_kernel, text, to_mark):
+    below = nbformat.v4.new_markdown_cell(text)
+    small.hand_in("ann", "sums", solved=False, edit=lambda cells, _: cells.append(below))
+    assert small.grade().loc["ann"].to_mark == to_mark
+    assert ("Because it doubles." in (small.out / "marking" / "sums.html").read_text()) == bool(to_mark)
+    assert ("Not answered" in small.feedback("ann", "sums")) != bool(to_mark)
+
+
+def test_grading_without_the_source_of_the_release_is_named(shipped, tmp_path):
+    name = "1_pca_lda"
+    built_in = shipped.assignments[name]
+    (tmp_path / f"{name}.ipynb").write_bytes(built_in.path.read_bytes())
+    shipped.assignments = read_assignments(tmp_path)
+    folder = shipped.hand_in("ann", name).parent
+    assert read_submission(folder, shipped.assignments[name])[1] == []
+    assert read_submission(folder, built_in)[1] == [
+        f"released with --source, but graded without it: {name}.ipynb"
+    ]
+
+
+def test_cases_that_do_not_add_up_to_the_cells_points_are_named(small):
+    path = small.source / "sums.ipynb"
+    scored = (
+        "from nlpca_lib.exercises import score; score(double, lambda x: x + x, {'One': (1, lambda f: f(1))})"
+    )
+    path.write_text(path.read_text().replace("assert double(4321) == 8642", scored))
+    small.hand_in("ann", "sums")
+    assert small.grade().status["ann"].endswith("test_double is worth 3, but its cases add up to 1")
 
 
 def test_hand_marks_survive_regrading_and_resubmission(small, no_kernel):

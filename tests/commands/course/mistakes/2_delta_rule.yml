@@ -65,6 +65,9 @@ path_terms:
   replace:
     ji,i,ih: ji,j,ih
     slopes[1]: slopes[2]
+- says: one layer's slopes are applied to the units of
+  replace:
+    slopes[1]: slopes[2]
 - says: 'the last layer''s slope is counted twice: a delta'
   replace:
     delta_k, W_kj: delta_k * slopes[3], W_kj
