@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
@@ -193,7 +192,16 @@ def _sphering(standard: NDArray, residuals: NDArray) -> NDArray:
     span = axes[total > NEGLIGIBLE * total[0]].T
     within, axes = principal_axes(residuals @ span)
     if within[-1] <= NEGLIGIBLE * total[0] / 100:
-        shrinkage = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), 1e-3)
+        shrinkage = max(_shrinkage(residuals, within), 1e-3)
         sphere = max(within.sum(), 1e-3 * total.sum()) / standard.shape[1]
         within = (1 - shrinkage) * within + shrinkage * sphere
     return span @ axes.T / np.sqrt(within / len(standard))
+
+
+def _shrinkage(residuals: NDArray, scatter: NDArray) -> float:
+    """Ledoit and Wolf's weight, from the scatter's eigenvalues, so that no columns × columns matrix is made."""
+    n_rows, n_columns = residuals.shape
+    size = np.sum((scatter / n_rows) ** 2)
+    noise = (np.mean(np.sum(residuals**2, axis=1) ** 2) - size) / n_rows
+    off_sphere = size - (scatter.sum() / n_rows) ** 2 / n_columns
+    return float(min(noise / off_sphere, 1)) if off_sphere > 0 else 0.0

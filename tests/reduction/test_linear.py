@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import decomposition
+from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestCentroid
@@ -12,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nlpca_lib import LDA, PCA
-from nlpca_lib.reduction.linear import fix_signs
+from nlpca_lib.reduction.linear import _shrinkage, fix_signs
 
 pytestmark = pytest.mark.filterwarnings("error::DeprecationWarning", "error::RuntimeWarning")
 WINE, CULTIVAR = load_wine(return_X_y=True)
@@ -122,3 +123,12 @@ def test_a_refit_on_a_frame_forgets_the_first_fit(method):
     refitted = method().fit(WINE[:100], CULTIVAR[:100]).fit_transform(frame, labels)
     assert type(refitted) is np.ndarray
     assert_allclose(refitted, method().fit_transform(WINE[:, :4], CULTIVAR), atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [(12, 40), (30, 5)])
+def test_shrinkage_is_ledoit_and_wolfs(shape):
+    residuals = np.random.default_rng(0).normal(size=shape) * np.linspace(0.2, 3, shape[1])
+    scatter = np.linalg.svd(residuals, compute_uv=False) ** 2
+    assert _shrinkage(residuals, scatter) == pytest.approx(
+        ledoit_wolf_shrinkage(residuals, assume_centered=True)
+    )
