@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from .harness import compare, grow
 from .report import write_report
-from .waits import COMMANDS, wait_for
+from .waits import measure_waits
 
 MODULES = ["nlpca", "som", "kernel_methods", "commands"]
 NAMES = [*MODULES, "waits"]
@@ -34,8 +34,7 @@ def main() -> None:
         for series in [] if options.no_growth else module.growth():
             if options.match in series.work:
                 growth.extend(tqdm(grow(series), series.work, total=len(series.rows)))
-    commands = [words for words in COMMANDS if "waits" in names and options.match in " ".join(words)]
-    waits = [wait_for(command) for command in commands]
+    waits = list(measure_waits(options.match)) if "waits" in names else []
     if not (comparisons or growth or waits):
         parser.error(f"no work matches {options.match!r}")
 

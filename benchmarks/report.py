@@ -15,6 +15,11 @@ from nlpca_lib.display.style import STYLE
 
 from .harness import Row, duration
 
+WAITS = (
+    "Wall time of one run in a new process. The chapters are timed inside `nlpca paper`, side by side and "
+    "with every slider's frames drawn; a slider then only swaps one finished picture for another."
+)
+
 
 def hardware() -> str:
     blas = next((pool for pool in threadpool_info() if pool["user_api"] == "blas"), {})
@@ -64,7 +69,10 @@ def plot_growth(points: pd.DataFrame, path: Path) -> None:
 def write_report(out: Path, comparisons: list[Row], growth: list[Row], waits: list[Row]) -> Path:
     """Write performance.md, and growth.png if growth was measured."""
     out.mkdir(parents=True, exist_ok=True)
-    parts = [f"Measured by `make bench`. {hardware()}\n"]
+    parts = [
+        "# Performance\n\n`make bench` measures all of this in one run, and writes it to `build/bench`. "
+        f"`python -m benchmarks --out docs` rewrites this page.\n\n{hardware()}\n"
+    ]
     if comparisons:
         method = (
             "Both sides take turns on one BLAS thread, and the shortest wall time counts. Memory is the peak "
@@ -79,7 +87,7 @@ def write_report(out: Path, comparisons: list[Row], growth: list[Row], waits: li
         picture = "![Time and memory against rows, on logarithmic axes](growth.png)"
         parts.append(section("Growth with the rows", f"{picture}\n\n{method}", growth_summary(points)))
     if waits:
-        parts.append(section("Waits", "Wall time of one run in a new process.", waits))
+        parts.append(section("Waits", WAITS, waits))
     path = out / "performance.md"
     path.write_text("\n".join(parts), encoding="utf-8")
     return path
