@@ -5,7 +5,7 @@ PAPER := .venv/.paper
 DEV := .venv/.dev
 BENCH := .venv/.bench
 
-.PHONY: paper lab pdf batch refresh test test-slow test-browser lint bench pins
+.PHONY: paper lab pdf batch refresh verdicts test test-slow test-browser lint bench pins
 
 paper: $(PAPER)  ## Run every chapter and build the book
 	@$(BIN)/nlpca paper
@@ -17,6 +17,8 @@ batch: $(PAPER)  ## A small example sweep
 	@$(BIN)/nlpca batch notebooks/sweeps/small.yml --out build/batch
 refresh: $(PAPER)  ## Rewrite the outputs stored in notebooks/
 	@$(BIN)/nlpca paper --refresh
+verdicts: $(PAPER)  ## Record each claim's verdict under five seeds; refresh afterwards
+	@$(BIN)/nlpca batch notebooks/sweeps/ledger.yml --out build/ledger && cp build/ledger/results.csv data/recorded/verdicts.csv
 test: $(DEV)  ## The library's tests, and each chapter against its stored outputs
 	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env notebooks/[0-9]*.ipynb tests
 test-slow: $(DEV)  ## Whole commands, the wheel, and statistical calibration
@@ -36,5 +38,5 @@ $(PAPER): pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Setting up .venv" && $(INSTALL) --editable . && touch $@
 $(DEV): $(PAPER)
 	@echo "Installing the test tools" && $(INSTALL) --editable '.[cluster,course]' --group dev && touch $@
-$(BENCH): $(PAPER)
+$(BENCH): $(DEV)
 	@echo "Installing the peers" && $(INSTALL) --editable '.[bench]' && touch $@
