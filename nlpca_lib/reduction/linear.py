@@ -199,7 +199,7 @@ def _sphering(standard: NDArray, residuals: NDArray) -> NDArray:
 
 
 def _shrinkage(residuals: NDArray, scatter: NDArray) -> float:
-    """Ledoit and Wolf's weight, from the scatter's eigenvalues, so that no columns × columns matrix is made."""
+    """Ledoit and Wolf's weight, from the scatter's eigenvalues: no columns × columns matrix is made."""
     n_rows, n_columns = residuals.shape
     size = np.sum((scatter / n_rows) ** 2)
     noise = (np.mean(np.sum(residuals**2, axis=1) ** 2) - size) / n_rows

@@ -92,7 +92,10 @@ def compare_maps(
         if leak_free or split % FOLDS == 0:
             seen = ~test if leak_free else np.full(len(X), True)
             Z = preparation(X).fit(X[seen]).transform(X)
-            models = {"PCA": PCA(2), "NLPCA": landi_nlpca(solver=solver, random_state=seed)}
+            models: dict[str, PCA | NLPCA] = {
+                "PCA": PCA(2),
+                "NLPCA": landi_nlpca(solver=solver, random_state=seed),
+            }
             scores = {name: model.fit(Z[seen]).transform(Z) for name, model in models.items()}
 
         for name, inputs in (scores | {"logistic": Z}).items():
