@@ -16,7 +16,7 @@ from .chapters import chapters, find_chapter, read_notebook
 from .execute import execute
 from .files import write_csv, write_text
 from .parallel import notebook_pool
-from .stored import stored_form, warnings_in
+from .stored import keep_timed_pictures, stored_form, warnings_in
 
 LEDGER, OVERVIEW = "09_what_held_up", "00_overview"  # the overview shows the ledger's claims
 CLAIMS = "claims.csv"
@@ -70,6 +70,7 @@ def refresh(names: Sequence[str], jobs: int | None = None) -> None:
         executed = execute(chapter, None, cwd=chapter.parent, env=stills, cancelled=cancelled)
         if chapter.read_bytes() != before:
             raise ValueError(f"{chapter.name} was edited while it ran, so it is left as it is.")
+        keep_timed_pictures(executed, nbformat.read(chapter, 4))
         write_text(stored_form(executed), chapter)
         if chapter.stem == LEDGER:
             write_csv(recorded(executed)["claims"], paths.DATA / "recorded" / CLAIMS)

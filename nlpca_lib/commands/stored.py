@@ -32,6 +32,18 @@ def stored_form(executed: NotebookNode) -> str:
     return nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
 
 
+def keep_timed_pictures(executed: NotebookNode, stored: NotebookNode) -> None:
+    """Put back the stored pictures of cells tagged "timed", since measured times never repeat exactly."""
+    for new, old in zip(executed.cells, stored.cells, strict=True):
+        if "timed" in old.metadata.get("tags", []):
+            for fresh, earlier in zip(_pictures(new), _pictures(old), strict=False):
+                fresh["image/png"] = earlier["image/png"]
+
+
+def _pictures(cell: NotebookNode) -> list[NotebookNode]:
+    return [output.data for output in cell.outputs if "image/png" in output.get("data", {})]
+
+
 def warnings_in(executed: NotebookNode) -> list[str]:
     """What the cells wrote to standard error, which names this machine's files and so is never stored."""
     return [
