@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..paths import DATA
+from .cells import read_cells
+from .columns import ColumnReader
 
 SHIPPED = ("thyroid", "wbcd", "heart")
 NAMES = (*SHIPPED, "cohort", "nhanes", "pima")
@@ -76,17 +78,17 @@ def load_published(name: str) -> pd.DataFrame:
 def _load_pima(path: str | Path | None) -> tuple[pd.DataFrame, pd.Series]:
     if not path:
         raise ValueError("The Pima table is never shipped or downloaded: give the path of your own copy.")
-    cells = pd.read_csv(path, header=None, dtype=str, skipinitialspace=True, na_values="?")
-    if cells.shape[1] != len(PIMA_COLUMNS) + 1:
-        raise ValueError(f"{path} has {cells.shape[1]} columns, not eight measurements and then the outcome.")
-    numbers = cells.iloc[:, :-1].apply(pd.to_numeric, errors="coerce")
-    if numbers.iloc[0].isna().all():  # a header
-        cells, numbers = cells.iloc[1:], numbers.iloc[1:]
-    outcome = cells.iloc[:, -1]
-    faulty = (numbers.isna() & cells.iloc[:, :-1].notna()).any(axis=1) | outcome.isna()
-    if faulty.any():
-        raise ValueError(f"Row {faulty.idxmax() + 1} of {path} is not eight numbers and then the outcome.")
-    if outcome.nunique() != 2:
-        raise ValueError(f"The last column of {path} must hold two outcomes, but holds {outcome.nunique()}.")
-    X = pd.DataFrame(numbers.to_numpy(float), columns=PIMA_COLUMNS)
-    return X, outcome.reset_index(drop=True).rename("diabetes")
+    cells = read_cells(Path(path).expanduser(), None, None, None, header=[*PIMA_COLUMNS, "diabetes"])
+    *measured, last = cells.names
+    if len(measured) != len(PIMA_COLUMNS):
+        raise ValueError(
+            f"{path} has {len(cells.names)} columns, not eight measurements and then the outcome."
+        )
+    reader = ColumnReader(cells, None)
+    X = pd.DataFrame(dict(zip(PIMA_COLUMNS, map(reader.values, measured), strict=True)))
+    y = pd.Series(reader.categories(last), name="diabetes", dtype=str)
+    if y.eq("").any():
+        raise ValueError(f"Row {cells.row_numbers[y.eq('')][0]} of {path} has no outcome.")
+    if y.nunique() != 2:
+        raise ValueError(f"The last column of {path} must hold two outcomes, but holds {y.nunique()}.")
+    return X, y

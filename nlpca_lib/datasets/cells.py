@@ -26,11 +26,21 @@ class Cells:
     notes: list[str]
 
 
-def read_cells(path: Path, label: str | None, sheet: str | None, encoding: str | None) -> Cells:
-    """Find the table in a delimited file or a workbook; `label` helps to find the sheet and the header."""
+def read_cells(
+    path: Path, label: str | None, sheet: str | None, encoding: str | None, header: list[str] | None = None
+) -> Cells:
+    """Find the table in a delimited file or a workbook.
+
+    `label` helps to find the sheet and the header, and `header` stands in if the file has none.
+    """
     rows, separator, notes = read_rows(path, label, sheet, encoding)
-    header_number = _find_header(rows, label)
-    header = rows.pop(header_number)
+    header_number, has_names = _find_header(rows, label)
+    if has_names:
+        header = rows.pop(header_number)
+    elif not header:
+        raise ValueError(
+            f"Row {header_number} holds numbers where the column names should be. Add a header row."
+        )
     notes += [
         _skip(rows, n, "lies above the header") for n in list(islice(rows, TOP_ROWS)) if n < header_number
     ]
@@ -62,8 +72,8 @@ def _filled(row: list[str]) -> int:
     return len(row) - row.count("")
 
 
-def _find_header(rows: Rows, label: str | None) -> int:
-    """The fullest of the rows of words that open the table; titles and export details fill fewer cells."""
+def _find_header(rows: Rows, label: str | None) -> tuple[int, bool]:
+    """The row that opens the table, and whether it has names; titles and export details fill fewer cells."""
     top = dict(islice(rows.items(), TOP_ROWS))
     width = max(map(_filled, top.values()))
     if width < 2:
@@ -76,12 +86,12 @@ def _find_header(rows: Rows, label: str | None) -> int:
     first, *later = naming or wide
     numbers = [cell for cell in top[first] if is_number(cell)]
     if not naming and len(numbers) >= _filled(top[first]) / 2 and not _is_axis(numbers):
-        raise ValueError(f"Row {first} holds numbers where the column names should be. Add a header row.")
+        return first, False
     opening = list(takewhile(wordy.__contains__, later))
     if opening == later:  # a table of words alone
-        return first
+        return first, True
     # Row names often have no heading, so the first cell does not count.
-    return max([first, *opening], key=lambda number: _filled(top[number][1:]))
+    return max([first, *opening], key=lambda number: _filled(top[number][1:])), True
 
 
 def _is_axis(numbers: list[str]) -> bool:

@@ -6,26 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from . import numbers
+from . import identifiers, numbers
 from .cells import Cells
 
 MAX_CATEGORIES = 20
 _MISSING_CODES = (-9999, -999, -99, 99, 999, 9999)
-_PERSON = (
-    "patient|pat|pt|subject|subj|participant|person|case|record|sample|specimen|study|hospital|chart|row"
-)
-_SURE_IDENTIFIER = re.compile(
-    rf"\b(id|identifier|uu?id|pid|mrn|ssn|seqn|usubjid|rownames"
-    rf"|({_PERSON}|nhs|serial|code) ?(id|no|nr|num|number))\b"
-)
-_LIKELY_IDENTIFIER = re.compile(
-    rf"({_PERSON})( code)?|no|nr|number|index|code|name|unnamed 0|(zip|post) ?code|"
-)
+_STAGE = re.compile(r"\d[a-e+]\d?", re.IGNORECASE)  # 2a or 3+, among plain numbers
 _DATE_NAME = re.compile(r"\b(date|datum|dob|birthdate|timestamp)\b")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](\d\d?,? )?\d{{2,4}}"
-    r"|\d\d?:\d\d(:\d\d)?)([ T].*)?",
+    r"|\d\d?:\d\d(:\d\d)?|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))([ T].*)?",
     re.IGNORECASE,
 )
 
@@ -53,14 +44,18 @@ class ColumnReader:
         self.positions = {name: position for position, name in enumerate(cells.names)}
         self.marks = numbers.marks_shown(cells.body.ravel()) | ({"."} if cells.separator == "," else set())
 
+    def written(self, name: str) -> np.ndarray:
+        """A column's cells as they stand in the file."""
+        return self.cells.body[:, self.positions[name]]
+
     def text(self, name: str) -> np.ndarray:
         """A column's cells, with every sign of a missing value made empty."""
-        cells = self.cells.body[:, self.positions[name]]
+        cells = self.written(name)
         return np.array(["" if cell.casefold() in numbers.GAPS else cell for cell in cells], dtype=object)
 
-    def categories(self, name: str) -> np.ndarray:
-        """A column's cells, with one spelling for "Benign" and "benign", and for 1 and 1.0."""
-        cells = self.text(name)
+    def categories(self, name: str, literal: bool = False) -> np.ndarray:
+        """The cells, with one spelling for "Benign" and "benign", and for 1 and 1.0; `literal` keeps "NA"."""
+        cells = self.written(name) if literal else self.text(name)
         usual: dict[str, str] = {}
         for cell, _ in Counter(cells).most_common():
             usual.setdefault(_category_key(cell), re.sub(r"^(-?\d+)[.,]0$", r"\1", cell))
@@ -70,29 +65,30 @@ class ColumnReader:
         """Decide what a column is. With `keep`, it is never taken for an identifier or a date."""
         cells = self.text(name)
         filled = cells[cells != ""]
-        gaps, n_distinct = len(cells) - len(filled), len(set(filled))
-        words = " ".join(
-            re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("#", " no")))
-        ).lower()
-        if not n_distinct:
+        gaps = len(cells) - len(filled)
+        if not len(filled):
             return Column(name, "empty", "left out", gaps)
-        if not keep and _named_as_identifier(words, filled, n_distinct):
+        if not keep and identifiers.named_as_identifier(name, filled):
             return Column(name, "identifier", "left out, because of its name", gaps)
-        if not keep and _holds_dates(words, filled):
+        if not keep and _holds_dates(name, filled):
             return Column(name, "date", "left out", gaps)
 
         values, stray, unit = self._parse(name, cells)
         found = values[~np.isnan(values)]
         share = len(found) / max(len(found) + stray.sum(), 1)
-        if share >= 0.5 or (share >= 0.2 and len(set(found)) >= 5):
+        staged = stray.any() and all(map(_STAGE.fullmatch, cells[stray])) and (found < 10).all()
+        if not staged and (share >= 0.5 or (share >= 0.2 and len(set(found)) >= 5)):
             self._refuse_stray(name, cells, stray)
-            return _number_column(
-                name, values, unit, keep, padded=any(re.match(r"0\d+$", cell) for cell in filled[:50])
-            )
+            if not (keep or unit) and identifiers.are_serial(name, found, filled):
+                return Column(name, "identifier", "left out: its values look like serial numbers", gaps)
+            return _number_column(name, values, unit, "" if keep or unit else identifiers.doubt(name, found))
 
         levels = sorted(set(self.categories(name)) - {""})
         if len(levels) == 1:
-            return Column(name, "constant", "left out: it has one value", gaps)
+            ticks = "one word or nothing, so it is left out. If a blank means no, write that" if gaps else ""
+            return Column(name, "constant", "left out: it has one value", gaps, caution=ticks)
+        if not keep and identifiers.are_codes(levels):
+            return Column(name, "identifier", "left out: its values look like serial numbers", gaps)
         if not keep and len(levels) > min(MAX_CATEGORIES, max(len(filled) / 2, 3)):
             return Column(name, "text", f"left out: {len(levels):,} different values", gaps)
         if len(levels) > 5 * MAX_CATEGORIES:
@@ -166,20 +162,15 @@ def _category_key(cell: str) -> str:
     return cell if is_genotype else re.sub(r"^(-?\d+)[.,]0$", r"\1", cell.casefold().removesuffix("."))
 
 
-def _named_as_identifier(words: str, filled: np.ndarray, n_distinct: int) -> bool:
-    named = _SURE_IDENTIFIER.search(words) or (_LIKELY_IDENTIFIER.fullmatch(words) and n_distinct > 10)
-    # "NO" may be nitric oxide and "ID" a diameter, but an identifier has no fractions.
-    return bool(named) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in filled)
-
-
-def _holds_dates(words: str, filled: np.ndarray) -> bool:
+def _holds_dates(name: str, filled: np.ndarray) -> bool:
     sample = filled[:200]
-    if _DATE_NAME.search(words) and all(re.fullmatch(r"\d{5,}([.,]\d*)?", cell) for cell in sample):
-        return True  # a spreadsheet's day count, or 20240131
+    named = _DATE_NAME.search(identifiers.words_of(name))
+    if named and all(re.fullmatch(r"\d{5,}([.,]\d*)?", cell) for cell in sample):
+        return True  # a spreadsheet's day count
     return sum(bool(_DATE.fullmatch(cell)) for cell in sample) > len(sample) / 2
 
 
-def _number_column(name: str, values: np.ndarray, unit: str, keep: bool, padded: bool) -> Column:
+def _number_column(name: str, values: np.ndarray, unit: str, caution: str) -> Column:
     found = values[~np.isnan(values)]
     distinct, gaps = np.unique(found), len(values) - len(found)
     if len(distinct) == 1:
@@ -188,36 +179,8 @@ def _number_column(name: str, values: np.ndarray, unit: str, keep: bool, padded:
         raise ValueError(
             f"Column {name!r} holds {np.abs(found).max():g}, which is too large to compute with."
         )
-    column = Column(
-        name, "number", f"used, without its unit {unit}" if unit else "used", gaps, {name: values}
-    )
-    if not keep and not unit and len(distinct) >= 10 and (distinct % 1 == 0).all():
-        if padded or _counts_rows(found, distinct):
-            return Column(name, "identifier", "left out: its values look like serial numbers", gaps)
-        if len(distinct) == len(found):
-            column.caution = (
-                f"{name!r} is a different whole number in every row. If it is an identifier, --drop it."
-            )
     for code, neighbour in (distinct[[0, 1]], distinct[[-1, -2]]):
         if code in _MISSING_CODES and abs(code - neighbour) > np.ptp(distinct) / 2 and len(distinct) > 2:
-            column.caution = (
-                f"{name!r} holds {code:g}, read as a number. If it means missing, empty those cells."
-            )
-    return column
-
-
-def _counts_rows(found: np.ndarray, distinct: np.ndarray) -> bool:
-    """Whether whole numbers behave as serial numbers do, and as measurements would not."""
-    steps = np.diff(found)
-    if found[0] in (0, 1) and np.isin(steps, (0, 1)).all():  # 1, 1, 2, 3, 3, ...
-        return True
-    if len(distinct) < 0.9 * len(found):
-        return False
-    in_order = (steps > 0).all() or (steps < 0).all()
-    # Measurements in so narrow a range would often coincide, as birthdays do.
-    expected_ties = len(found) ** 2 / (2 * np.ptp(distinct))
-    too_few_ties = expected_ties > 5 + 5 * (len(found) - len(distinct))
-    long_codes = (
-        distinct[0] >= 1e5 and len(str(distinct[0])) == len(str(distinct[-1])) and (distinct % 10).any()
-    )
-    return bool(in_order or too_few_ties or long_codes)
+            caution = f"{code:g} was read as a number. If it means missing, empty those cells"
+    treatment = f"used, without its unit {unit}" if unit else "used"
+    return Column(name, "number", treatment, gaps, {name: values}, caution=caution)

@@ -16,6 +16,7 @@ from .numbers import unmistakable
 MAX_TEXT_BYTES = 100_000_000
 MAX_WORKBOOK_BYTES = 20_000_000
 MAX_ROWS = 250_000
+MAX_COLUMNS = 65_000
 MAX_CELLS = 5_000_000
 TOP_ROWS = 60  # rows searched for the separator and the header
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # NFKC would also turn 10² into 102
@@ -67,7 +68,12 @@ def _unpack(path: Path) -> bytes:
 
 
 def _check_size(n_rows: int, n_cells: int) -> None:
-    for count, limit, what in ((n_rows, MAX_ROWS, "rows"), (n_cells, MAX_CELLS, "cells")):
+    sizes = {
+        "rows": (n_rows, MAX_ROWS),
+        "cells": (n_cells, MAX_CELLS),
+        "columns": (n_cells // max(n_rows + 1, 1), MAX_COLUMNS),
+    }
+    for what, (count, limit) in sizes.items():
         if count > limit:
             raise ValueError(
                 f"The table has about {count:,} {what}; the limit is {limit:,}. Take a sample of it."

@@ -25,7 +25,8 @@ def check_suitable(table: Table) -> None:
 
     label, sizes = table.y.name, table.y.value_counts()
     if len(sizes) == 1:
-        raise ValueError(f"Column {label!r} has only one class, {sizes.index[0]!r}; at least two are needed.")
+        why = "".join(f" {note}" for note in table.notes if "no label" in note or "one class" in note)
+        raise ValueError(f"Column {label!r} has only one class, {sizes.index[0]!r}, and two are needed.{why}")
     if len(sizes) > MAX_CLASSES:
         raise ValueError(
             f"Column {label!r} has {len(sizes):,} different values, and the limit is {MAX_CLASSES} classes. "

@@ -12,9 +12,10 @@ import pandas as pd
 
 from .cells import distinct_names, read_cells
 from .columns import Column, ColumnReader
+from .identifiers import MIN_VALUES, names_people
 from .rows import tidy
 
-_MIN_GROUPS = 10  # an identifier with fewer values names sites or batches, not people
+_MAX_NAMED = 8
 
 
 @dataclass
@@ -97,6 +98,7 @@ def inspect_table(
         Columns to leave out.
     keep : sequence of str
         Columns to use although they look like identifiers, dates or free text.
+        Name the label here if a word such as "NA" is one of its classes.
     sheet : str, optional
         By default, the largest sheet that names the label.
     decimal : {".", ","}, optional
@@ -150,15 +152,14 @@ def inspect_table(
         {c.name: series(c.name, reader.text(c.name)) for c in columns if c.kind in ("identifier", "group")},
         X.index,
     )
-    notes = cells.notes + [column.caution for column in columns if column.caution]
-    if not group and (group := _repeating(identifiers)):
+    notes = cells.notes + _cautions(columns)
+    # Dropping a patient's number must not let that patient's visits straddle a split.
+    people = {name: series(name, reader.text(name)) for name in sorted(dropped) if names_people(name)}
+    if not group and (group := _repeating(pd.DataFrame(dict(identifiers.items()) | people))):
         notes.append(f"Values of {group!r} repeat, so it serves as the group (see --group).")
-    y = series(label, reader.categories(label)) if label else None
-    if y is not None and y.isna().any():
-        notes.append(
-            f"{y.isna().sum():,} row(s) have no label, so nothing is learnt from them; the first is row "
-            f"{cells.row_numbers[y.isna()][0]}."
-        )
+    y = series(label, reader.categories(label, literal=label in kept)) if label else None
+    if label and y is not None:
+        notes += _label_notes(y, reader.written(label), cells.row_numbers)
     groups = series(group, reader.categories(group)) if group else None
     return Table(X, y, groups, identifiers, cells.row_numbers, columns, notes)
 
@@ -206,8 +207,38 @@ def _find(wanted: str, names: list[str]) -> str:
     raise ValueError(f"There is no column {wanted!r}. The columns are {', '.join(shown)}.")
 
 
+def _listed(names: list[str]) -> str:
+    rest = f" and {len(names) - _MAX_NAMED:,} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(map(repr, names[:_MAX_NAMED])) + rest
+
+
+def _cautions(columns: list[Column]) -> list[str]:
+    """Each caution once, with the columns that it concerns."""
+    concerned: dict[str, list[str]] = {}
+    for column in columns:
+        concerned.setdefault(column.caution, []).append(column.name)
+    return [f"In {_listed(names)}: {caution}." for caution, names in concerned.items() if caution]
+
+
+def _label_notes(y: pd.Series, written: np.ndarray, row_numbers: np.ndarray) -> list[str]:
+    """The rows that have no label, and the spellings that were merged."""
+    notes = []
+    if y.isna().any():
+        notes.append(
+            f"{y.isna().sum():,} row(s) have no label, so nothing is learnt from them; the first is row "
+            f"{row_numbers[y.isna()][0]}."
+        )
+        if words := sorted(set(written[y.isna()]) - {""}):
+            notes[0] += f" If {_listed(words)} is a class and not a gap, add --keep {y.name!r}."
+    for name, spellings in pd.Series(written).groupby(y).unique().items():
+        if len(spellings) > 1:
+            notes.append(f"The labels {_listed(sorted(spellings))} were read as one class, {name!r}.")
+    return notes
+
+
 def _repeating(identifiers: pd.DataFrame) -> str | None:
     """The identifier most likely to name people who have several rows."""
     counts = identifiers.nunique()
-    repeating = counts[(counts < identifiers.count()) & (counts >= _MIN_GROUPS)]
-    return repeating.idxmax() if len(repeating) else None
+    repeating = counts[(counts < identifiers.count()) & (counts >= MIN_VALUES)]
+    people = [name for name in repeating.index if names_people(name)]
+    return repeating[people].idxmin() if people else repeating.idxmax() if len(repeating) else None

@@ -43,11 +43,15 @@ def test_published_cells_are_whole_counts_of_their_test_sets_but_for_one_value()
     assert set(cells.accuracy[(cells.accuracy - nearest).abs() > 0.011]) == {65.56}
 
 
+@pytest.mark.parametrize("marks", [",.", ";,", "\t."])
+@pytest.mark.parametrize("title", ["", "\ufeff", "My copy\n\n"])
 @pytest.mark.parametrize("header", ["", "a,b,c,d,e,f,g,h,Outcome\n"])
-def test_a_copy_of_pima_is_read_with_or_without_a_header(tmp_path, header):
-    (tmp_path / "own.csv").write_text(header + MADE_UP_PIMA)
+def test_a_copy_of_pima_is_read_however_it_was_saved(tmp_path, header, title, marks):
+    text = title + (header + MADE_UP_PIMA).translate(str.maketrans(",.", marks))
+    (tmp_path / "own.csv").write_text(text, encoding="utf-8")
     X, y = load_dataset("pima", path=tmp_path / "own.csv")
     assert X.glucose.tolist() == [100, 150, 90]
+    assert X.bmi.tolist() == [30.5, 35.1, 22]
     assert X.pressure.isna().tolist() == [False, True, False]
     assert y.tolist() == ["0", "1", "0"]
 
@@ -55,7 +59,7 @@ def test_a_copy_of_pima_is_read_with_or_without_a_header(tmp_path, header):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("1,2,3\n4,5,6\n", "has 3 columns"),
+        ("a,b,c\n4,5,6\n", "has 3 columns"),
         (MADE_UP_PIMA.replace("150", "high"), "Row 2"),
         (MADE_UP_PIMA.replace("45,1", "45,0"), "two outcomes"),
     ],

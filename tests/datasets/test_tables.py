@@ -136,14 +136,15 @@ def test_an_option_settles_what_the_file_leaves_open(save):
     assert read_table(path, "é", encoding="cp1252", decimal=".")[0].a.tolist() == [1234, 2345]
 
 
-@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_CELLS", "MAX_TEXT_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_TEXT_BYTES"])
 def test_a_table_past_the_limit_is_refused(save, monkeypatch, limit):
-    monkeypatch.setattr(rows, limit, 3)
+    monkeypatch.setattr(rows, limit, 1)
     with pytest.raises(ValueError, match="limit"):
         read_table(save(PLAIN))
 
 
 SHUFFLED = np.random.default_rng(0).permutation(40)
+BELL = np.random.default_rng(0).normal(size=60)
 
 
 @pytest.mark.parametrize(
@@ -152,10 +153,26 @@ SHUFFLED = np.random.default_rng(0).permutation(40)
         ("PatientID", SHUFFLED * 37 % 101, "identifier"),
         ("Patient #", SHUFFLED * 977, "identifier"),
         ("x1", SHUFFLED + 100, "identifier"),
-        ("x1", np.arange(40) ** 2 + 5, "identifier"),
+        ("x1", np.arange(40) * 37 + 5, "identifier"),
         ("x1", SHUFFLED * 9973 + 1_000_000, "identifier"),
         ("x1", [f"{n * 211:05}" for n in SHUFFLED], "identifier"),
-        ("x1", np.arange(40) // 2 + 1, "identifier"),
+        ("x1", np.arange(70) // 3 + 1, "identifier"),
+        ("x1", np.tile(np.arange(30) + 101, 3), "identifier"),
+        ("x1", np.tile(SHUFFLED * 9973 + 1_000_000, 2), "identifier"),
+        ("x1", [f"P{n // 2:03}" for n in SHUFFLED], "identifier"),
+        ("patient_nbr", SHUFFLED // 2 * 977, "identifier"),
+        ("pt", np.arange(40) // 2 * 7, "identifier"),
+        ("PT", SHUFFLED % 15 + 10, "number"),
+        ("PID", SHUFFLED % 2, "number"),
+        ("hospital no of days", SHUFFLED % 15, "number"),
+        ("survival time", np.arange(40) * 37 + 5, "number"),
+        ("age", np.arange(90) // 3, "number"),
+        ("thickness", np.arange(40) // 4 + 1, "number"),
+        ("x1", [f"{n % 24:02}" for n in SHUFFLED], "number"),
+        ("x1", BELL * 400_000 // 1 + 4_600_000, "number"),
+        ("x1", np.sort(BELL * 600 // 1 + 3000), "number"),
+        ("stage", ["1", "2", "2a", "3", "3b"] * 8, "category"),
+        ("x1", 20240101 + SHUFFLED % 28, "date"),
         ("lipid", SHUFFLED % 25 + 100, "number"),
         ("NO", SHUFFLED / 8, "number"),
         ("platelets", SHUFFLED * 7000 + 150_000, "number"),
@@ -181,6 +198,8 @@ def test_categories_become_indicators_and_keep_their_gaps(save):
 
 def test_doubtful_numbers_are_used_with_a_caution(save):
     assert "If it is an identifier" in with_column(save, "x1", SHUFFLED * 977).notes[0]
+    assert "--group" in with_column(save, "bed", np.repeat(SHUFFLED[:15] * 77, 3)).notes[0]
+    assert "If a blank means no" in with_column(save, "smoker", ["yes", "", "", "yes"]).notes[0]
     assert "If it means missing" in with_column(save, "age", [40, 52, -999, 61]).notes[0]
 
 
@@ -191,6 +210,23 @@ def test_keep_and_drop_overrule_the_guess(save):
 def test_a_repeating_identifier_becomes_the_group(save):
     assert with_column(save, "subject_id", SHUFFLED // 2).groups.nunique() == 20
     assert with_column(save, "site_id", SHUFFLED % 3).groups is None
+
+
+def test_visits_stay_together_if_the_patient_is_dropped_or_each_visit_has_a_number(save):
+    frame = pd.DataFrame({"x": BELL[:40], "visit_id": SHUFFLED.clip(1), "patient_id": SHUFFLED // 2})
+    path = save(frame.to_csv(index=False))
+    assert inspect_table(path).groups.name == "patient_id"
+    table = inspect_table(path, drop=["patient_id"])
+    assert table.groups.name == "patient_id"
+    assert "patient_id" not in table.identifiers
+
+
+def test_labels_that_were_taken_for_gaps_or_merged_are_named(save):
+    path = save("x,y\n1.5,NA\n2.5,AD\n3.5,ad\n4.5,None\n5.5,\n")
+    gaps, merged = inspect_table(path, "y").notes
+    assert "If 'NA' is a class" in gaps
+    assert "'AD', 'ad' were read as one class" in merged
+    assert inspect_table(path, "y", keep=["y"]).labelled()[1].tolist() == ["NA", "AD", "AD", "None"]
 
 
 def test_read_table_warns_of_all_that_it_leaves_out(save):

@@ -45,7 +45,7 @@ class Sweep:
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML without its surprises: 1e-3 is a number; 007, no, 1:30 and dates are text; no key repeats."""
+    """YAML without its surprises: 1e-3 is a number; 007, 1_2, no, 1:30 and dates are text; no key repeats."""
 
     yaml_implicit_resolvers = {}  # noqa: RUF012
 
@@ -60,7 +60,7 @@ class _Loader(yaml.SafeLoader):
 for _tag, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(0|[1-9][0-9_]*)",
+    "int": r"[-+]?(0|[1-9][0-9]*(_[0-9]{3})*)",
     "float": r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|\.inf)|\.nan",
 }.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
@@ -78,9 +78,8 @@ def read_sweep(path: Path) -> Sweep:
 
 
 def _checked(path: Path, settings: Any) -> Sweep:
-    if not isinstance(settings, dict):
-        raise ValueError("a sweep file needs a line such as 'notebook: 08_bilgin'.")
-    settings = {key: value for key, value in settings.items() if value is not None}
+    given = settings if isinstance(settings, dict) else {}
+    settings = {key: value for key, value in given.items() if value is not None}
     for key, value in settings.items():
         if key not in _KEYS:
             raise ValueError(unknown_name("key", str(key), list(_KEYS)))

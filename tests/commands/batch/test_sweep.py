@@ -30,6 +30,7 @@ def sweep(write_notebook, tmp_path):
         ("flag: no", False),
         ("text: no", "no"),
         ("text: 007", "007"),
+        ("text: 1_2", "1_2"),
         ("text: 1:30", "1:30"),
         ("text: 2024-01-31", "2024-01-31"),
         ("text: '1e-3'", "1e-3"),
