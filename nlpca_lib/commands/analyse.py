@@ -15,6 +15,7 @@ from ..results import recorded
 from .files import staged, write_csv, write_text
 
 OUTPUTS = ("report.html", "report.ipynb", "results.csv", "scores.csv")
+_OUR_PAGE = b'content="nlpca analyse"'  # in the head of report.html
 
 
 def analyse(
@@ -40,8 +41,7 @@ def analyse(
         "encoding": encoding,
     }
     check_suitable(inspect_table(file, label, **options))
-    if any((out / name).exists() and (out / name).samefile(file.expanduser()) for name in OUTPUTS):
-        raise ValueError(f"The report would overwrite {file}. Choose another folder with --out.")
+    _check_replaceable(out, file.expanduser())
 
     # These are slow to import, and a refusal should not wait for them.
     from .execute import execute
@@ -59,6 +59,17 @@ def analyse(
     [answer] = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", [])]
     print(html.unescape(re.sub(r"</?span[^>]*>|\*\*|`", "", answer.outputs[-1].data["text/markdown"])))
     print(f"\nReport: {out / 'report.html'}")
+
+
+def _check_replaceable(out: Path, file: Path) -> None:
+    """Only an earlier report may be replaced: never the input, or other files that share a name with ours."""
+    page, taken = out / "report.html", [out / name for name in OUTPUTS if (out / name).exists()]
+    ours = page.is_file() and _OUR_PAGE in page.read_bytes()
+    for path in taken:
+        if not ours or path.is_dir() or path.samefile(file):
+            raise ValueError(
+                f"The report would overwrite {path}. Move it, or choose another folder with --out."
+            )
 
 
 def _page(cells: list[Any], name: str) -> str:

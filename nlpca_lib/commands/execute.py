@@ -19,11 +19,15 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
 from ..parameters import check_values, declared_parameters
+from ..progress import KEY as PROGRESS_KEY
 from .chapters import DEFAULT_TIMEOUT, read_notebook
 from .files import write_text
 from .kernel import running_kernel
 
 _PATIENCE = 300  # seconds for a kernel to start, or to deliver a cell's output, on a busy machine
+_BAR = (
+    "{l_bar}{bar}| {n}/{total} cells [{elapsed}{postfix}]"  # cells differ too much to predict the time left
+)
 _SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised, so nbclient need not log them
 
 
@@ -48,6 +52,15 @@ class _QuietOutput(OutputWidget):
 
     def sync_state(self) -> None:
         self.executor.widget_state[self.comm_id]["outputs"] = self.outputs
+
+
+class _Client(PapermillNotebookClient):
+    """Shows on the progress bar what a long cell announces."""
+
+    def process_message(self, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
+        if self.nb_man.pbar:
+            self.nb_man.pbar.set_postfix_str(msg["content"].get("metadata", {}).get(PROGRESS_KEY, ""))
+        return super().process_message(msg, *args)
 
 
 def execute(
@@ -97,9 +110,9 @@ def execute(
         If a cell fails, the kernel dies or the time runs out.
     """
     executed = _prepare(notebook, content or read_notebook(notebook), parameters or {})
-    bar = {"desc": notebook.stem, "leave": False} if progress else False
+    bar = {"desc": notebook.stem, "leave": False, "bar_format": _BAR} if progress else False
     manager = NotebookExecutionManager(executed, progress_bar=bar, autosave_cell_every=0)
-    client = PapermillNotebookClient(
+    client = _Client(
         manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
     )
     client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput

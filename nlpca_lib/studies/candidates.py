@@ -64,18 +64,31 @@ def reduce_rows(
 ) -> dict[str, np.ndarray]:
     """All rows of X under each reduction, with everything fitted on the rows that `train` marks."""
     prepared = make_preparation(standardise).fit(X[train]).transform(X)
-    known, labels = prepared[train], codes[train]
-    reduced = {"none": prepared}
+    compact = _compact(prepared)
+    labels, reduced = codes[train], {"none": compact}
     for reduction, dimension in {each.reduction: each.dimension for each in candidates}.items():
+        rows = prepared if reduction == "LDA" else compact  # only LDA looks at single columns
+        known = rows[train]
         if reduction == "none" or not _can_learn(known, labels):
-            reduced[reduction] = prepared
+            reduced[reduction] = compact
             continue
         limit = largest_dimension(reduction, known.shape, len(np.unique(labels)))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The class means span")  # the candidates take what there is
             fitted = make_reduction(reduction, min(dimension, limit), random_state).fit(known, labels)
-        reduced[reduction] = fitted.transform(prepared)
+        reduced[reduction] = fitted.transform(rows)
     return reduced
+
+
+def _compact(rows: np.ndarray) -> np.ndarray:
+    """A wide table turned so that it needs only as many columns as rows.
+
+    Every length and angle is kept, so held-out rows tell a method nothing. A component may change sign.
+    """
+    if rows.shape[1] <= 2 * len(rows):
+        return rows
+    squares, axes = np.linalg.eigh(rows @ rows.T)
+    return axes * np.sqrt(np.maximum(squares, 0))
 
 
 def predict_candidates(

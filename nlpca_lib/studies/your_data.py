@@ -1,6 +1,6 @@
 """Does any reduction help to predict the classes of a user's table?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,7 +65,11 @@ class Comparison:
 
 
 def compare_methods(
-    table: Table, seed: int = 0, max_rows: int = MAX_COMPARED_ROWS, reductions: Sequence[str] = REDUCTIONS
+    table: Table,
+    seed: int = 0,
+    max_rows: int = MAX_COMPARED_ROWS,
+    reductions: Sequence[str] = REDUCTIONS,
+    progress: Callable[[list], Iterable] = iter,
 ) -> Comparison:
     """Score every reduction with every classifier under the leak-free protocol, and choose a method."""
     assert table.y is not None
@@ -73,7 +77,15 @@ def compare_methods(
     links = link_rows(X, table.groups, len(X))
     rows = sample_rows(table.y, row_budget(X.shape[1], max_rows), seed)
     protocol = Protocol(metric=METRIC)
-    grid = evaluate(X[rows], y[rows], protocol, reductions=reductions, groups=links[rows], random_state=seed)
+    grid = evaluate(
+        X[rows],
+        y[rows],
+        protocol,
+        reductions=reductions,
+        groups=links[rows],
+        random_state=seed,
+        progress=progress,
+    )
 
     def gain(first: tuple, second: tuple) -> Interval:
         differences = grid.scores(*first)[METRIC] - grid.scores(*second)[METRIC]
@@ -131,7 +143,7 @@ def sample_rows(y: pd.Series, max_rows: int, seed: int) -> np.ndarray:
 
 
 def giveaways(table: Table) -> list[str]:
-    """Columns whose values, or whose gaps, put the classes in order without one exception."""
+    """Columns whose values, or whose gaps, tell the classes apart without one exception."""
     X, y = table.labelled()
     if len(X) < X.shape[1]:  # among so many columns, some would by chance
         return []
@@ -141,7 +153,18 @@ def giveaways(table: Table) -> list[str]:
         return np.asarray((high[:-1] < low[1:]).all(axis=0))
 
     sources = np.array([column.name for column in table.columns for _ in column.features])
-    return list(dict.fromkeys(sources[separates(X) | separates(X.isna().astype(int))].tolist()))
+    ordered = sources[separates(X) | separates(X.isna().astype(int))].tolist()
+    # No single 0/1 feature orders three classes, though together they may spell the label out.
+    spelt = [
+        column.name
+        for column in table.columns
+        if len(column.levels) > 2
+        and (
+            y.groupby(X.loc[:, sources == column.name].to_numpy() @ np.arange(len(column.levels))).nunique()
+            == 1
+        ).all()
+    ]
+    return list(dict.fromkeys(ordered + spelt))
 
 
 def savings(table: Table, comparison: Comparison, seed: int = 0) -> pd.DataFrame:

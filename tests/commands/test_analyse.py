@@ -36,6 +36,13 @@ def test_the_input_is_never_overwritten(table, tmp_path):
         command.analyse(table.rename(tmp_path / "results.csv"), None, None, tmp_path)
 
 
+@pytest.mark.parametrize("name", command.OUTPUTS)
+def test_only_an_earlier_report_is_overwritten(table, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(ValueError, match=f"would overwrite .*{name}"):
+        command.analyse(table, None, None, tmp_path)
+
+
 def test_an_interrupted_run_leaves_the_earlier_report(table, tmp_path, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
@@ -43,10 +50,11 @@ def test_an_interrupted_run_leaves_the_earlier_report(table, tmp_path, monkeypat
     monkeypatch.setattr("nlpca_lib.commands.execute.execute", interrupt)
     out = tmp_path / "out"
     out.mkdir()
-    (out / "report.html").write_text("earlier")
+    earlier = command._page([], "earlier.csv")
+    (out / "report.html").write_text(earlier, encoding="utf-8")
     with pytest.raises(KeyboardInterrupt):
         command.analyse(table, None, None, out)
-    assert [file.read_text() for file in out.iterdir()] == ["earlier"]
+    assert [file.read_text(encoding="utf-8") for file in out.iterdir()] == [earlier]
 
 
 @pytest.mark.slow

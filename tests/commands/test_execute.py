@@ -18,6 +18,14 @@ def printed(notebook):
     return "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
 
 
+def test_a_long_cell_moves_the_bar_and_leaves_no_output(write_notebook, capsys):
+    source = "from nlpca_lib.progress import announce\nassert list(announce('ab')) == ['a', 'b']"
+    executed = execute(write_notebook("long.ipynb", source), None, progress=True)
+    shown = capsys.readouterr().err
+    assert shown.index("fit 1 of 2") < shown.index("fit 2 of 2")
+    assert executed.cells[-1].outputs == []
+
+
 @pytest.mark.parametrize("kernel", ["not-installed", None])
 def test_values_arrive_as_meant_in_the_callers_python(write_notebook, tmp_path, monkeypatch, kernel):
     decoy = tmp_path / "jupyter/kernels/python3/kernel.json"

@@ -38,6 +38,15 @@ def test_every_cell_scores_as_its_own_pipeline_does(table, grid):
             assert row[name] == pytest.approx(refit_score(candidate, *table, grid.test_rows[1], metric)), cell
 
 
+def test_a_wide_table_scores_as_its_pipelines_do_on_all_columns():
+    X, y = make_classification(45, 120, n_informative=30, n_redundant=60, n_classes=3, random_state=0)
+    grid = evaluate(X, y, QUICK, reductions=REDUCTIONS[:-1], classifiers=["PNN", "RBF"])
+    for cell in grid.cells():
+        row = grid.scores(*cell).iloc[0]
+        candidate = (*cell, int(row["dimension"]), None if np.isnan(row["width"]) else row["width"])
+        assert row["accuracy"] == pytest.approx(refit_score(candidate, X, y, grid.test_rows[0])), cell
+
+
 def test_settings_are_those_of_a_plain_inner_cross_validation(table):
     X, y = table
     grid = evaluate(X, y, replace(QUICK, folds=4), reductions=["LDA"], classifiers=["PNN"])

@@ -112,6 +112,12 @@ def test_a_column_that_gives_the_label_away_is_named(table_of):
     assert giveaways(table) == ["weight", "days_in_care"]
 
 
+def test_a_label_that_is_spelt_out_again_in_words_is_named(table_of):
+    noise = np.random.default_rng(0).normal(size=(30, 2))
+    table = table_of(noise, y=[1, 2, 3] * 10, name=list("abc") * 10, ward=list("pqrst") * 6)
+    assert giveaways(table) == ["name"]
+
+
 def test_scores_keep_every_row_in_order_even_if_it_is_blank_or_outside_the_sample(table_of):
     along = np.linspace(-1, 1, 60)
     X = np.column_stack([along, 2 * along + np.random.default_rng(0).normal(scale=0.01, size=60)])
