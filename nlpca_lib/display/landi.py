@@ -1,4 +1,6 @@
-"""Figures for Landi et al.'s experiment."""
+"""Figures and tables for Landi et al.'s experiment."""
+
+from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,9 +8,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from .curves import trace_curve
 from .style import BLACK, CLASS_COLOURS, COLOURS
 
+if TYPE_CHECKING:
+    from ..reduction.linear import PCA
+    from ..reduction.nlpca import NLPCA
+
 MARKERS = "o^sD"
+HEADINGS = {"PCA": "map on PCA (%)", "NLPCA": "map on NLPCA (%)", "logistic": "logistic (%)"}
 
 
 def class_colours(classes: np.ndarray) -> list[str]:
@@ -23,18 +31,31 @@ def scatter_classes(ax: Axes, points: np.ndarray, y: pd.Series) -> None:
         ax.plot(*points[y == name].T, marker, color=colour, markersize=4, alpha=0.75, mew=0, label=name)
 
 
-def plot_first_mode(components: np.ndarray, y: pd.Series, on_curve: np.ndarray, title: str) -> Figure:
-    """Rows in the space of three principal components, seen from two sides, and their images on a curve."""
+def plot_first_mode(Z: np.ndarray, y: pd.Series, pca: "PCA", nlpca: "NLPCA", title: str) -> Figure:
+    """Rows in three principal components, seen from two sides, with the first mode and their images on it."""
+    images = nlpca.inverse_transform(nlpca.transform(Z)[:, :1])
+    components, on_curve, curve = (pca.transform(rows) for rows in (Z, images, trace_curve(nlpca, Z)))
     figure, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharex=True, sharey=True)
     for ax, other in zip(axes, (1, 2), strict=True):
         scatter_classes(ax, components[:, [0, other]], y)
         ax.axhline(0, color=BLACK, linewidth=0.8, linestyle="--", label="first PCA mode")
+        ax.plot(*curve[:, [0, other]].T, color=COLOURS["NLPCA"], linewidth=0.8)
         ring = {"markerfacecolor": "none", "markeredgewidth": 0.8, "color": COLOURS["NLPCA"]}
         ax.plot(*on_curve[:, [0, other]].T, "o", label="first NLPCA mode", **ring)
         ax.set(xlabel="principal component 1", ylabel=f"principal component {other + 1}")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     figure.suptitle(title)
     return figure
+
+
+def accuracy_table(summary: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Mean accuracies from `summarise_maps`: for each value of `by`, its classes and then their mean."""
+    blocks = {}
+    for name, rows in summary.groupby(by, sort=False):
+        means = rows.pivot_table("mean", "measure", "method").reindex(columns=list(HEADINGS))
+        classes = means.index.drop("balanced")
+        blocks[name] = means.loc[[*classes, "balanced"]]
+    return pd.concat(blocks, names=[by, "class"]).rename(columns=HEADINGS).rename_axis(columns=None)
 
 
 def plot_gains(gains: pd.DataFrame, published: float) -> Figure:
