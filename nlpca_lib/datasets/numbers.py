@@ -1,6 +1,7 @@
 """Numbers as people write them: either decimal mark, grouped thousands, and signs for a missing value."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -60,12 +61,16 @@ def parse(cells: np.ndarray, mark: str) -> np.ndarray:
 
 
 def without_unit(cells: np.ndarray) -> tuple[np.ndarray, str]:
-    """Cells such as "12 kg" without the unit, and the unit; unchanged unless every cell has the same one."""
-    numbers, units = [], set()
-    for cell in cells:
-        found = None if is_number(cell) else _WITH_UNIT.fullmatch(cell)
-        if not found:
-            return cells, ""
-        numbers.append(found[2])
-        units.add(found[1] + (found[3] or ""))
-    return (np.array(numbers, dtype=object), units.pop()) if len(units) == 1 else (cells, "")
+    """Cells such as "12 kg" without the unit, and the unit; unchanged unless nine in ten share it."""
+    if sum(map(is_number, cells[:10])) > 5:
+        return cells, ""
+    parts = [None if is_number(cell) else _WITH_UNIT.fullmatch(cell) for cell in cells]
+    units = [found[1] + (found[3] or "") if found else "" for found in parts]
+    [(unit, count)] = Counter(units).most_common(1) or [("", 0)]
+    if not unit or count < 0.9 * len(cells):
+        return cells, ""
+    bare = [
+        found[2] if found and own == unit else cell
+        for cell, found, own in zip(cells, parts, units, strict=True)
+    ]
+    return np.array(bare, dtype=object), unit

@@ -161,6 +161,11 @@ def inspect_table(
     if label and y is not None:
         notes += _label_notes(y, reader.written(label), cells.row_numbers)
     groups = series(group, reader.categories(group)) if group else None
+    if groups is not None and groups.isna().any():
+        notes.append(
+            f"{groups.isna().sum():,} row(s) have no {group!r}, so each is a group of its own; the first is "
+            f"row {cells.row_numbers[groups.isna()][0]}. If a blank means the same as above, fill it in."
+        )
     return Table(X, y, groups, identifiers, cells.row_numbers, columns, notes)
 
 

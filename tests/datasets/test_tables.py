@@ -203,6 +203,17 @@ def test_doubtful_numbers_are_used_with_a_caution(save):
     assert "If it means missing" in with_column(save, "age", [40, 52, -999, 61]).notes[0]
 
 
+@pytest.mark.parametrize("stray", ["refused", "150 lb"])
+def test_a_stray_cell_among_numbers_with_a_unit_is_named(save, stray):
+    with pytest.raises(ValueError, match=f"Row 42, column 'weight': '{stray}'"):
+        with_column(save, "weight", [*(f"{n + 50} kg" for n in SHUFFLED), stray])
+
+
+def test_rows_with_no_group_are_named(save):
+    [note] = with_column(save, "who", ["a", "", "b", ""], group="who").notes
+    assert note.startswith("2 row(s) have no 'who'")
+
+
 def test_keep_and_drop_overrule_the_guess(save):
     assert list(with_column(save, "id", SHUFFLED, keep=["ID"], drop=["x"]).X) == ["id"]
 
