@@ -25,9 +25,8 @@ from .files import write_text
 from .kernel import running_kernel
 
 _PATIENCE = 300  # seconds for a kernel to start, or to deliver a cell's output, on a busy machine
-_BAR = (
-    "{l_bar}{bar}| {n}/{total} cells [{elapsed}{postfix}]"  # cells differ too much to predict the time left
-)
+# Cells differ too much to predict the time left.
+_BAR = {"bar_format": "{l_bar}{bar}| {n}/{total} cells [{elapsed}{postfix}]", "mininterval": 1, "miniters": 0}
 _SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised, so nbclient need not log them
 
 
@@ -59,7 +58,8 @@ class _Client(PapermillNotebookClient):
 
     def process_message(self, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
         if self.nb_man.pbar:
-            self.nb_man.pbar.set_postfix_str(msg["content"].get("metadata", {}).get(PROGRESS_KEY, ""))
+            text = msg["content"].get("metadata", {}).get(PROGRESS_KEY, "")
+            self.nb_man.pbar.set_postfix_str(text, refresh=bool(text))
         return super().process_message(msg, *args)
 
 
@@ -110,18 +110,24 @@ def execute(
         If a cell fails, the kernel dies or the time runs out.
     """
     executed = _prepare(notebook, content or read_notebook(notebook), parameters or {})
-    bar = {"desc": notebook.stem, "leave": False, "bar_format": _BAR} if progress else False
+    bar = {"desc": notebook.stem, "leave": False, **_BAR} if progress else False
     manager = NotebookExecutionManager(executed, progress_bar=bar, autosave_cell_every=0)
     client = _Client(
         manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
     )
     client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     deadline = time.monotonic() + timeout
+
+    def must_end() -> bool:
+        if manager.pbar:
+            manager.pbar.update(0)  # keeps the clock running through a long cell
+        return cancelled() or time.monotonic() > deadline
+
     failure = None
     try:
         manager.notebook_start()
         try:
-            with running_kernel(client, cwd, env or {}, lambda: cancelled() or time.monotonic() > deadline):
+            with running_kernel(client, cwd, env or {}, must_end):
                 client.execute(cleanup_kc=True)
         finally:
             manager.notebook_complete()

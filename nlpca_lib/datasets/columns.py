@@ -10,6 +10,7 @@ from . import identifiers, numbers
 from .cells import Cells
 
 MAX_CATEGORIES = 20
+_EDGE_COLUMNS = 50  # among thousands of gene counts, some would look like serial numbers by chance
 _MISSING_CODES = (-9999, -999, -99, 99, 999, 9999)
 _STAGE = re.compile(r"\d[a-e+]\d?", re.IGNORECASE)  # 2a or 3+, among plain numbers
 _DATE_NAME = re.compile(r"\b(date|datum|dob|birthdate|timestamp)\b")
@@ -79,9 +80,12 @@ class ColumnReader:
         staged = stray.any() and all(map(_STAGE.fullmatch, cells[stray])) and (found < 10).all()
         if not staged and (share >= 0.5 or (share >= 0.2 and len(set(found)) >= 5)):
             self._refuse_stray(name, cells, stray)
-            if not (keep or unit) and identifiers.are_serial(name, found, filled):
+            position = self.positions[name]
+            if keep or unit or _EDGE_COLUMNS <= position < len(self.positions) - _EDGE_COLUMNS:
+                return _number_column(name, values, unit, "")
+            if identifiers.are_serial(name, found, filled):
                 return Column(name, "identifier", "left out: its values look like serial numbers", gaps)
-            return _number_column(name, values, unit, "" if keep or unit else identifiers.doubt(name, found))
+            return _number_column(name, values, unit, identifiers.doubt(name, found))
 
         levels = sorted(set(self.categories(name)) - {""})
         if len(levels) == 1:

@@ -16,7 +16,7 @@ from .numbers import unmistakable
 MAX_TEXT_BYTES = 100_000_000
 MAX_WORKBOOK_BYTES = 20_000_000
 MAX_ROWS = 250_000
-MAX_COLUMNS = 65_000
+MAX_COLUMNS = 65_000  # room for every human gene
 MAX_CELLS = 5_000_000
 TOP_ROWS = 60  # rows searched for the separator and the header
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # NFKC would also turn 10² into 102

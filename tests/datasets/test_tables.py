@@ -214,6 +214,11 @@ def test_rows_with_no_group_are_named(save):
     assert note.startswith("2 row(s) have no 'who'")
 
 
+def test_only_the_outer_columns_of_a_wide_table_are_judged_by_their_values(save):
+    frame = pd.DataFrame(np.tile(SHUFFLED[:, None] + 100, 103)).add_prefix("g")
+    assert list(inspect_table(save(frame.to_csv(index=False))).X) == ["g50", "g51", "g52"]
+
+
 def test_keep_and_drop_overrule_the_guess(save):
     assert list(with_column(save, "id", SHUFFLED, keep=["ID"], drop=["x"]).X) == ["id"]
 
