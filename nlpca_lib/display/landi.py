@@ -84,5 +84,5 @@ def plot_null_modes(null: pd.DataFrame, published: float) -> Figure:
         ax.set_yticks(range(null[base].shape[1]), null[base].columns)
         ax.set(xlabel="first mode's variance (%)", title=f"As a share of {base}")
     axes[0].invert_yaxis()
-    axes[0].legend(loc="lower right")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center")
     return figure
