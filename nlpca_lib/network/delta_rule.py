@@ -84,6 +84,11 @@ def with_ones(x: np.ndarray) -> np.ndarray:
     return inputs
 
 
+def products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """``a @ b.mT``, by dot products: these are quicker than a matrix product when b has few units."""
+    return np.vecdot(a[..., :, None, :], b[..., None, :, :])
+
+
 def snap(weights: np.ndarray, grid: float) -> np.ndarray:
     """Round the weights to multiples of `grid`.
 
@@ -106,7 +111,7 @@ def backward(layers: Sequence[Layer], error: np.ndarray) -> list[np.ndarray]:
 
 def gradient(layers: Sequence[Layer], deltas: Sequence[np.ndarray]) -> np.ndarray:
     """Eq. 7, ∂E/∂w = Δ x, summed over rows and flattened like the weights."""
-    blocks = [delta @ layer.inputs.mT for layer, delta in zip(layers, deltas, strict=True)]
+    blocks = [products(delta, layer.inputs) for layer, delta in zip(layers, deltas, strict=True)]
     return np.concatenate([block.reshape(*block.shape[:-2], -1) for block in blocks], axis=-1)
 
 

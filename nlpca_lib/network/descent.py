@@ -22,6 +22,7 @@ def descend(
     Step t subtracts η_t ∂E/∂w (eq. 7), with η_t = learning_rate / (1 + decay t), and repeats the share
     `momentum` of the step before. A network that diverges ends with an infinite loss.
     """
+    np.empty(2**19)  # once it has freed a large block, glibc stops handing memory back between steps
     step, history = np.zeros_like(weights), []
     with np.errstate(over="ignore", invalid="ignore"):
         for t in range(max_iter):

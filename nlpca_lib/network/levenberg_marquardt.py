@@ -4,15 +4,16 @@ A linear output layer is a least-squares problem, so it is solved exactly at eve
 earlier weights are searched (variable projection: Golub and Pereyra, 1973).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize
 
-from .delta_rule import Layer, Network, backward, jacobian, snap, with_ones
+from .delta_rule import Layer, Network, backward, jacobian, products, snap, with_ones
 
 RIDGE = 1e-7  # keeps the output layer solvable when two hidden units do the same thing
 MIN_DAMPING = 1e-7
 GRID = 2.0**-14  # for inputs of size one; see `snap`
-NEGLIGIBLE_LOSS = 1e-2  # as a share of the first loss; without it a perfect fit would never stop
 TILE = 1024  # rows of the Jacobian held at a time
 MAX_WORK = 1e6  # products per row in JᵀJ, past which L-BFGS is quicker
 LBFGS_STEPS = 10  # L-BFGS steps allowed in place of one Levenberg-Marquardt step
@@ -29,57 +30,81 @@ def levenberg_marquardt(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Train weights (networks, n_weights); return them, and the loss before and after each step.
 
-    A network stops once a step promises to lower its loss by less than `tol` of it. Networks with many
-    weights, with no hidden layer or with a squashed output go to L-BFGS.
+    A network stops once a step promises to lower its root-mean-square error by less than `tol` of the
+    targets' spread. Networks with many weights, with no hidden layer or with a squashed output go to L-BFGS.
     """
     searched = network.slices[-1].start
     work = searched**2 * min(network.sizes[-2:])
     if network.activations[-1] != "identity" or not 0 < work <= MAX_WORK:
         return _lbfgs(network, weights, x, target, penalty, LBFGS_STEPS * max_iter, tol / LBFGS_STEPS)
 
+    x, target = (np.broadcast_to(a, (len(weights), *a.shape[-2:])) for a in (x, target))
     weights, identity, grid = weights.copy(), np.eye(searched), GRID / np.abs(x).max(initial=1)
-    loss, slope, curvature = _linearise(network, weights, x, target, penalty)
-    damping, moving, history = np.full(loss.shape, 1e-2), np.full(loss.shape, True), [loss]
-    for _ in range(max_iter):
-        step = np.linalg.solve(curvature + damping[..., None, None] * identity, -slope[..., None])[..., 0]
-        trial = weights.copy()
-        trial[:, :searched] = snap(weights[:, :searched] + step, grid)
-        trial_loss, trial_slope, trial_curvature = _linearise(network, trial, x, target, penalty)
+    spread = np.sqrt(target.var(axis=-1).sum(axis=-1))
+    fit = _solve_output(network, weights, x, target, penalty)
+    slope, curvature = _linearise(network, fit, penalty)
+    history, moving, damping = [fit.loss], np.arange(len(weights)), np.full(len(weights), 1e-2)
+    for steps_left in reversed(range(max_iter)):
+        loss, trial = history[-1][moving], weights[moving]
+        step = np.linalg.solve(curvature + damping[:, None, None] * identity, -slope[..., None])[..., 0]
+        trial[:, :searched] = snap(trial[:, :searched] + step, grid)
+        fit = _solve_output(network, trial, x, target, penalty)
+
+        fall, promised = loss - fit.loss, 0.5 * np.vecdot(step, damping[:, None] * step - slope)
+        better = fall > 0
+        history.append(history[-1].copy())
+        weights[moving[better]], history[-1][moving[better]] = trial[better], fit.loss[better]
+        going = promised > tol * spread[moving] * np.sqrt(2 * loss)
+        if not (steps_left and going.any()):
+            break
 
         # Trust the quadratic model more when the loss fell as it promised, and less when it did not.
-        fall, promised = loss - trial_loss, 0.5 * np.vecdot(step, damping[..., None] * step - slope)
-        better = moving & (fall > 0)
         change = np.where(fall > 0.7 * promised, 0.25, np.where(fall > 0.3 * promised, 0.8, 2 + 3 * ~better))
-        damping = np.maximum(damping * change**moving, MIN_DAMPING)
-        moving &= promised > tol * (loss + NEGLIGIBLE_LOSS * history[0])
-
-        loss = np.where(better, trial_loss, loss)
-        weights = np.where(better[..., None], trial, weights)
-        slope = np.where(better[..., None], trial_slope, slope)
-        curvature = np.where(better[..., None, None], trial_curvature, curvature)
-        history.append(loss)
-        if not moving.any():
-            break
+        damping = np.maximum(damping * change, MIN_DAMPING)
+        if better.any():
+            trial_slope, trial_curvature = _linearise(network, fit, penalty)
+            slope[better], curvature[better] = trial_slope[better], trial_curvature[better]
+        if not going.all():  # the networks that have stopped cost nothing more
+            moving, damping, slope, curvature, x, target = (
+                a[going] for a in (moving, damping, slope, curvature, x, target)
+            )
     return weights, np.array(history)
 
 
-def _linearise(
+class _Fit(NamedTuple):
+    """A stack of networks whose output layers have just been solved."""
+
+    weights: np.ndarray
+    layers: list[Layer]  # all but the output layer
+    basis: np.ndarray  # orthonormal rows that span whatever the output layer can produce
+    error: np.ndarray
+    loss: np.ndarray
+
+
+def _solve_output(
     network: Network, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Solve the output layer in place; return the loss, and its slope and curvature in the other weights."""
-    rows, last, decay = x.shape[-1], network.slices[-1], penalty * network.penalised
+) -> _Fit:
+    """Set the output layer's weights, in place, by least squares."""
+    last = network.slices[-1]
     layers = network.forward(weights, x, slice(-1))
     h = with_ones(layers[-1].outputs)
-    gram, ridge = h @ h.mT, np.diag(rows * (RIDGE + decay[last][: h.shape[-2]]))
+    gram = products(h, h)
+    diagonal = np.einsum("nii->ni", gram)  # a view
     # Large unbounded outputs would swamp the ridge, so the diagonal is also raised in proportion.
-    whiten = np.linalg.inv(np.linalg.cholesky(gram * (1 + 1e-13 * (ridge > 0)) + ridge))
-    basis = whiten @ h  # orthonormal rows that span whatever the output layer can produce
-    W = (target @ basis.mT) @ whiten
-    weights[..., last] = W.reshape(*W.shape[:-2], -1)
+    diagonal += 1e-13 * diagonal + x.shape[-1] * (RIDGE + penalty * network.penalised[last][: h.shape[-2]])
+    whiten = np.linalg.inv(np.linalg.cholesky(gram))
+    basis = whiten @ h
+    W = products(target, basis) @ whiten
+    weights[:, last] = W.reshape(len(W), -1)
     error = W @ h - target
-    loss = network.loss(weights, error, penalty)
+    return _Fit(weights, layers, basis, error, network.loss(weights, error, penalty))
 
-    V = W[..., 1:]
+
+def _linearise(network: Network, fit: _Fit, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+    """The slope Jᵀe and the curvature JᵀJ of the loss, in the weights before the output layer."""
+    weights, layers, basis, error, _ = fit
+    rows, searched = error.shape[-1], network.slices[-1].start
+    V = network.matrices(weights)[-1][..., 1:]
     if V.shape[-2] > V.shape[-1]:
         # Rotating the outputs changes no sum of squares, and after this rotation only as many of them
         # depend on the earlier layers as there are hidden units.
@@ -91,13 +116,14 @@ def _linearise(
     for start in range(0, rows, TILE):
         tile = np.s_[..., start : start + TILE]
         part = [Layer(a.W, a.inputs[tile], a.sigma[tile], a.outputs[tile], a.activation) for a in layers]
-        J = jacobian(part, backward(part, seeds.repeat(h[tile].shape[-1], axis=-1)))
-        Je, JJ, Jh = Je + J @ error[..., start : start + TILE, :], JJ + J @ J.mT, Jh + J @ basis[tile].mT
+        J = jacobian(part, backward(part, seeds.repeat(basis[tile].shape[-1], axis=-1)))
+        Je = Je + J @ error[..., start : start + TILE, :]
+        JJ, Jh = JJ + J @ J.mT, Jh + products(J, basis[tile])
 
-    decay, searched = decay[: last.start], weights[:, : last.start]
-    slope = Je.sum(axis=0)[..., 0] / rows + decay * searched
+    decay = penalty * network.penalised[:searched]
+    slope = Je.sum(axis=0)[..., 0] / rows + decay * weights[:, :searched]
     # Whatever the output layer can undo costs nothing, so it leaves the curvature.
-    return loss, slope, (JJ - Jh @ Jh.mT).sum(axis=0) / rows + np.diag(decay)
+    return slope, (JJ - Jh @ Jh.mT).sum(axis=0) / rows + np.diag(decay)
 
 
 def _lbfgs(

@@ -72,7 +72,8 @@ def train_levenberg_marquardt(
     max_iter : int
         Largest number of steps.
     tol : float
-        Stop once a step promises to lower the loss by less than this share of it.
+        Stop once a step promises to lower the root-mean-square error by less than this share of the
+        targets' spread.
     penalty : float
         Adds ½ penalty Σ w² to the loss, biases aside.
 

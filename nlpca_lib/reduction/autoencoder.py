@@ -1,7 +1,7 @@
 """Train bottleneck networks from random restarts and keep the best, on a stack of tables at once.
 
-Tables have shape (n_tables, columns, rows). Each is centred and has a total variance of one, so that
-errors are shares of the variance and the penalty means the same on every scale.
+Tables have shape (n_tables, columns, rows). Each holds principal components with a total variance of one,
+so that errors are shares of the variance and the penalty means the same on every scale.
 """
 
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ DESCENT_GRID = 2.0**-24  # see `snap`
 PRIOR = 0.5  # the automatic penalty is PRIOR × unexplained share / rows
 PRIOR_ROWS = 1000  # more rows than this weaken the automatic penalty no further
 DIVERGED = 1e6  # a loss this large will not come back
+NEGLIGIBLE_ERROR = 1e-4
 TIE = 9  # losses equal to this many decimals are a tie, won by the earlier restart
 
 
@@ -31,7 +32,7 @@ class Recipe:
     restarts: int
     penalty: float
     max_iter: int
-    tol: float = 1e-5
+    tol: float
     adaptive: bool = False  # after each heat, set the penalty from the error that is left
     n_codes: int = 1
     bottleneck: str = "identity"  # or "circle", or "nested" for hierarchical components
@@ -101,20 +102,22 @@ def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> tupl
         _restart(recipe.network(columns, size), train, validate, recipe, rng) for size in recipe.hidden
     ]
     errors = np.array([result.error for result in results])
-    return results, np.argmax(errors <= (1 + recipe.parsimony) * errors.min(axis=0) + 1e-4, axis=0)
+    good_enough = (1 + recipe.parsimony) * errors.min(axis=0) + NEGLIGIBLE_ERROR
+    return results, np.argmax(errors <= good_enough, axis=0)
 
 
 def _restart(
     network: Network, train: np.ndarray, validate: np.ndarray, recipe: Recipe, rng: np.random.Generator
 ) -> Restarts:
     count, rows, held_out = len(train), train.shape[-1], validate.shape[-1]
+    train, validate = _repeat(train, recipe), _repeat(validate, recipe)
     weights = network.random_weights(rng, count, recipe.restarts)
-    if recipe.races and recipe.restarts >= 8 and network.sizes[2] == 1:
+    if recipe.races and recipe.restarts >= 8 and recipe.bottleneck != "circle":
         _start_along_axes(network, weights[:, -min(3, network.sizes[0]) :])
     table = np.arange(count)[:, None]
     running = np.tile(np.arange(recipe.restarts), (count, 1))  # always in order of merit
     training, n_iter = np.empty(running.shape), 0
-    for keep, n_rows, max_iter in recipe.heats or _heats(recipe, rows):
+    for keep, n_rows, max_iter in recipe.heats or _heats(recipe, train.shape[-1]):
         if recipe.adaptive and n_iter:
             recipe = replace(recipe, penalty=noise_penalty(training[table, running].min(), rows))
         running = running[:, :keep]
@@ -128,43 +131,60 @@ def _restart(
     validation, chosen, error = np.full(training.shape, np.nan), running[:, 0], training
     rejected = np.full(training.shape, False)
     if held_out:
-        x = _repeat(validate, recipe)
-        validation = 2 * network.loss(weights, network.predict(weights, x) - x)
+        validation = 2 * network.loss(weights, network.predict(weights, validate) - validate)
         validation[np.isinf(training)] = np.inf
         error = (rows * training + held_out * validation) / (rows + held_out)
     if held_out and recipe.reject:
-        rejected = (validation > training) | np.isinf(training)
+        failed = _failed(error, line=np.concatenate([train, validate], axis=-1)[:, :1, 0].var(axis=-1))
+        rejected = (validation > training) | failed
         best_kept = running[table[:, 0], np.argmin(rejected[table, running], axis=1)]
-        chosen = np.where(rejected.all(axis=1), np.argmin(validation.round(TIE), axis=1), best_kept)
+        fallback = np.argmin(np.where(failed, np.inf, validation).round(TIE), axis=1)
+        chosen = np.where(rejected.all(axis=1), fallback, best_kept)
     error = error[table[:, 0], chosen]
     return Restarts(
         network, weights, training, validation, finished, rejected, chosen, error, recipe.penalty, n_iter
     )
 
 
+def _failed(error: np.ndarray, line: np.ndarray) -> np.ndarray:
+    """Restarts that leave twice the best one's error, or explain clearly less than the share `line`.
+
+    A network that learns nothing cannot overfit, so the rejection rule alone would often keep only that one.
+    """
+    best = error.min(axis=1, keepdims=True)
+    return error > np.minimum(2 * best, np.maximum(best, 1 - 0.8 * line)) + NEGLIGIBLE_ERROR
+
+
 def _start_along_axes(network: Network, weights: np.ndarray) -> None:
     """Make restart j begin with principal component j as its score, and decoding units spread along it.
 
-    Random starts seldom find a curve that winds round a minor axis, as a flat helix does.
+    Random starts seldom find a curve that winds round a minor axis, as a flat helix does. Any further
+    codes begin as the other components in order, each with one decoding unit.
     """
     encode, squeeze, decode, _ = network.matrices(weights)
     encode *= 0.05
     squeeze *= 0.05
-    axis = np.arange(weights.shape[1])
-    encode[:, axis, 0, 1 + axis] = 0.5
-    squeeze[..., 0, 1] = 2 * np.sqrt(network.sizes[0])
-    decode[..., 0], decode[..., 1] = np.linspace(-2, 2, network.sizes[3]), 1.75
+    columns, hidden, codes = network.sizes[:3]
+    code, spread = np.arange(codes), hidden - codes + 1
+    for j in range(weights.shape[1]):
+        axes = np.resize([j, *np.delete(np.arange(columns), j)], codes)
+        encode[:, j, code, 1 + axes] = 0.5
+    squeeze[..., code, 1 + code] = 2 * np.sqrt(columns)
+    decode[:] = 0
+    decode[..., :spread, 0], decode[..., :spread, 1] = np.linspace(-2, 2, spread), 1.75
+    decode[..., spread + code[:-1], 1 + code[1:]] = 0.5
 
 
 def _heats(recipe: Recipe, rows: int) -> list[tuple[int, int, int]]:
     """The (restarts, rows, steps) of each heat. A race gives more rows and steps to fewer restarts."""
     restarts, steps = recipe.restarts, recipe.max_iter
-    few = max(FIRST_ROWS // recipe.n_codes, FIRST_ROWS // 2)  # a hierarchical network repeats each row
     if not recipe.races:
         return [(restarts, rows, steps)]
+    # Several codes take longer to show which restarts are the good ones.
+    first, second = (steps // 20, steps // 10) if recipe.n_codes == 1 else (steps // 5, steps // 5)
     heats = [
-        (restarts, few, steps // 20),
-        (ceil(restarts / 3), 2 * few, steps // 10),
+        (restarts, FIRST_ROWS, first),
+        (ceil(restarts / 3), 2 * FIRST_ROWS, second),
         (ceil(restarts / 10), 8 * FIRST_ROWS, steps // 6),
     ]
     left, n_rows = steps - sum(heat[2] for heat in heats), 16 * FIRST_ROWS
@@ -179,7 +199,6 @@ def _train(
     network: Network, weights: np.ndarray, x: np.ndarray, recipe: Recipe, max_iter: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Train weights (n_tables, restarts, n_weights) to reproduce x; return them, their loss and the steps."""
-    x = _repeat(x, recipe)
     stack, rows = weights.shape[:-1], x.shape[-1]
     starts = weights.reshape(-1, network.n_weights)
     inputs = np.broadcast_to(x, stack + x.shape[-2:])
@@ -201,8 +220,14 @@ def _train(
 
 
 def _repeat(x: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """A nested bottleneck sees each row once with 1, 2, ..., k of its units."""
-    return np.repeat(x, recipe.n_codes, axis=-1) if recipe.bottleneck == "nested" else x
+    """A nested bottleneck sees each row once with 1, 2, ..., k of its units.
+
+    The copies of a row lie far apart, so that an early heat sees as many different rows as it can.
+    """
+    if recipe.bottleneck != "nested":
+        return x
+    rows, k = x.shape[-1], recipe.n_codes
+    return x[..., (np.arange(rows)[:, None] + rows // k * np.arange(k)).ravel() % rows]
 
 
 def _learning_rate(network: Network, recipe: Recipe) -> float:

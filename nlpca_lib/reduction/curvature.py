@@ -25,7 +25,7 @@ def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
         restarts=8,
         penalty=0.07 / rows,
         max_iter=15,
-        tol=1e-3,
+        tol=5e-4,
         n_codes=n_codes,
         heats=heats,
     )

@@ -54,20 +54,20 @@ class GapFiller:
     def fill(self, X: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
         """A copy of X with each NaN replaced by its expected value or, given `rng`, by a random draw."""
         filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
-        for tile in tiles(len(incomplete), max(self.F.size, self.points.size)):
+        squares = (self.points[:, :, None] * self.points[:, None, :]).reshape(len(self.points), -1)
+        for tile in tiles(len(incomplete), max(self.F.size, len(self.points))):
             rows = X[incomplete[tile]]
             filled[incomplete[tile]] = np.where(
-                np.isnan(rows), self.unit * self._guess(rows / self.unit, rng), rows
+                np.isnan(rows), self.unit * self._guess(rows / self.unit, squares, rng), rows
             )
         return filled
 
-    def _guess(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
+    def _guess(self, rows: np.ndarray, squares: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         F, points, identity = self.F, self.points, np.eye(self.F.shape[1])
         # Given a point a, w has covariance C and mean C (a + evidence).
         C = np.linalg.inv(identity + (F.T * ~np.isnan(rows)[:, None, :]) @ F / self.noise)
         evidence = np.nan_to_num(rows - self.centre) @ F / self.noise
         pull = np.matvec(C, evidence)
-        squares = (points[:, :, None] * points[:, None, :]).reshape(len(points), -1)
         log_odds = pull @ points.T + 0.5 * (C - identity).reshape(len(rows), -1) @ squares.T
         odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
         chances = odds / odds.sum(axis=1, keepdims=True)

@@ -40,7 +40,7 @@ class Training:
     finished : ndarray of bool
         False for restarts that dropped out of the race; their errors are those of their last heat.
     rejected : ndarray of bool
-        The restarts that the rejection rule threw out.
+        The restarts that the rejection rule threw out, and those that failed to learn.
     chosen : int
         The restart kept.
     n_iter : int
@@ -102,7 +102,7 @@ def _fit_mode(rows: np.ndarray, settings: Settings, rng: np.random.Generator) ->
     if automatic:
         # The quick curve is rough, so the noise is first guessed at a fraction of what it left.
         guess = (x[1:].var(axis=1).sum() - np.nan_to_num(gain)) / 4
-        recipe = replace(recipe, penalty=noise_penalty(guess, len(rows)), adaptive=True, tol=1e-4)
+        recipe = replace(recipe, penalty=noise_penalty(guess, len(rows)), adaptive=True)
     results, (kept,) = search(x[None], recipe, rng)
     result = results[kept]
     if not np.isfinite(result.error[0]):

@@ -57,8 +57,9 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     validation : float, default=0
         Share of the rows withheld from training.
     reject : bool, default=True
-        With validation, reject restarts whose validation error exceeds their training error. If all
-        are rejected, keep the one with the lowest validation error.
+        With validation, reject restarts whose validation error exceeds their training error, and
+        those that plainly failed to learn. If all are rejected, the lowest validation error among those
+        that learnt decides.
     resplit : bool, default=False
         Draw a new validation split for each restart.
     parsimony : float, default=0.05

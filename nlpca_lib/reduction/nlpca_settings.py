@@ -91,7 +91,8 @@ def read_settings(parameters: dict[str, Any], shape: tuple[int, ...]) -> Setting
         "hidden": sizes,
         "penalty": 0.0 if unset else float(parameters["penalty"]),
         "max_iter": parameters["max_iter"] or MAX_ITER[parameters["solver"]],
-        "tol": 0.0 if linear else Recipe.tol,  # a linear fit has one answer, and it is cheap to reach
+        # A linear fit has one answer, which is cheap to reach; a penalised one has little to gain late.
+        "tol": 0.0 if linear else 2e-5 if automatic else 1e-5,
         "n_codes": codes,
         "bottleneck": "circle" if parameters["circular"] else "nested" if codes > 1 else "identity",
     }

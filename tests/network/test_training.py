@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from nlpca_lib import MLP
+from nlpca_lib.network.levenberg_marquardt import levenberg_marquardt
 from nlpca_lib.network.training import train_delta_rule, train_levenberg_marquardt
 
 
@@ -54,6 +55,18 @@ def test_networks_that_do_not_suit_it_are_still_trained(sizes, activation):
     history = train_levenberg_marquardt(net, X, 0.8 * Y, max_iter=20)
     assert history[-1] == pytest.approx(net.loss(X, 0.8 * Y))
     assert history[-1] < 1e-4
+
+
+def test_networks_of_a_stack_stop_on_their_own_and_end_as_they_would_alone():
+    net, (X, Y) = MLP([1, 2, 1], ["tanh", "identity"]), wave()
+    starts = net.network.random_weights(np.random.default_rng(0), 6)
+    together, _ = levenberg_marquardt(net.network, starts, X.T, Y.T, 1e-4, 100, 1e-5)
+    steps = set()
+    for start, end in zip(starts, together, strict=True):
+        net.weights = start
+        steps.add(len(train_levenberg_marquardt(net, X, Y, max_iter=100, tol=1e-5, penalty=1e-4)))
+        assert_allclose(net.weights, end, atol=1e-9)
+    assert len(steps) > 1
 
 
 def test_linear_network_on_large_inputs_reaches_least_squares():

@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
 from nlpca_lib import NLPCA
+from nlpca_lib.datasets.cohort import simulate_cohort
 from nlpca_lib.datasets.shapes import arc, helix, ring
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -219,6 +220,17 @@ def test_gaps_in_straight_data_are_filled_by_regression_whatever_the_units():
     assert model.impute([[*known, np.nan]])[0, 2] == pytest.approx(expected, rel=0.2)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("shape", "share"), [((200, 6), 0.3), ((200, 30), 0.1), ((5000, 6), 0.2)])
+def test_filling_gaps_invents_no_curve(shape, share):
+    def curved(seed):
+        rng = np.random.default_rng(seed)
+        X = hide(rng.normal(size=shape) @ rng.normal(size=(shape[1], shape[1])), share)
+        return NLPCA(random_state=100 + seed).fit(X).curved_[0]
+
+    assert sum(map(curved, range(40))) <= 6  # a 5% test exceeds this one time in 300
+
+
 def test_paper_rejects_restarts_and_falls_back_when_all_are_rejected():
     outcomes = set()
     for seed in range(8):
@@ -252,6 +264,38 @@ def test_parsimony_keeps_the_smallest_size_that_is_good_enough():
 def test_papers_whole_protocol_bends_to_an_arc():
     X = arc(89, 0.05, 0)[0]
     assert explained(NLPCA.paper(1, restarts=5, random_state=0).fit(X), X) > 0.97
+
+
+def cohort():
+    return StandardScaler().fit_transform(simulate_cohort()[0])
+
+
+def parabola(seed):
+    t = np.linspace(-1, 1, 100)
+    return np.random.default_rng(seed).normal(np.column_stack([t, 2 * t**2]), 0.05)
+
+
+def test_paper_does_not_keep_a_run_that_learnt_nothing_because_it_alone_passed_the_rule():
+    model = NLPCA.paper(restarts=10, random_state=0).fit(cohort())
+    record = model.training_[1]
+    assert np.any(record.rejected & (record.validation_errors <= record.training_errors))
+    assert model.explained_variance_ratio_[1] > 0.9 * PCA(2).fit(cohort()).explained_variance_ratio_[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{}, {"resplit": True}, {"solver": "lm", "hidden": 2}])
+@pytest.mark.parametrize("seed", range(10))
+def test_papers_two_modes_explain_about_as_much_as_pcas_at_least(seed, options):
+    for X in (cohort(), straight(seed)):
+        model = NLPCA.paper(restarts=10, random_state=seed, **options).fit(X)
+        assert explained(model, X) > 0.85 * PCA(2).fit(X).explained_variance_ratio_.sum()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(10))
+def test_papers_protocol_finds_an_arc_and_a_parabola_from_any_seed(seed):
+    for X in (arc(89, 0.1, seed)[0], parabola(seed)):
+        assert explained(NLPCA.paper(1, random_state=seed).fit(X), X) > 0.95
 
 
 @settings(max_examples=6, derandomize=True, deadline=None)
