@@ -20,7 +20,7 @@ refresh: $(PAPER)  ## Rewrite the outputs stored in notebooks/
 verdicts: $(PAPER)  ## Record each claim's verdict under five seeds; refresh afterwards
 	@$(BIN)/nlpca batch notebooks/sweeps/ledger.yml --out build/ledger && cp build/ledger/results.csv data/recorded/verdicts.csv
 test: $(DEV)  ## The library's tests, and each chapter against its stored outputs
-	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env notebooks/[0-9]*.ipynb tests
+	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env --doctest-modules notebooks/[0-9]*.ipynb tests nlpca_lib
 test-slow: $(DEV)  ## Whole commands, the wheel, and statistical calibration
 	$(BIN)/pytest -m slow
 test-browser: $(DEV)  ## JupyterLab and the book in Chromium

@@ -1,5 +1,6 @@
 """What a user waits for, each timed once in a new process."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ from nlpca_lib.paths import NOTEBOOKS
 
 from .harness import Row, duration
 
-# Each runs in the project's root. The first word is a program of this environment; TMP is a scratch folder.
+# Each runs in the project's root. TMP is a scratch folder.
 COMMANDS = [
     "python -c 'import nlpca_lib'",
     "python -c 'from nlpca_lib import NLPCA'",
@@ -27,7 +28,7 @@ COMMANDS = [
     "nlpca batch notebooks/sweeps/small.yml --out TMP/sweep",
     "nlpca course grade TMP/30_students --out TMP/graded",
     "nlpca paper --out TMP/paper",
-    "pytest -n 2 --dist loadscope --nbval --nbval-current-env --ignore notebooks/assignments notebooks tests",
+    "make test",
 ]
 ASSIGNMENT = "3_nlpca"
 
@@ -48,14 +49,16 @@ def write_inputs(folder: Path) -> None:
 
 def measure_waits(match: str) -> Iterator[Row]:
     """The wait for each command that contains `match`, and for each chapter of the paper."""
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with TemporaryDirectory() as scratch:
         write_inputs(Path(scratch))
         for command in (command for command in COMMANDS if match in command):
-            program, *arguments = (word.replace("TMP", scratch) for word in shlex.split(command))
-            words = [Path(sys.executable).with_name(program), *arguments]
+            words = [word.replace("TMP", scratch) for word in shlex.split(command)]
             start = time.perf_counter()
-            subprocess.run(words, check=True, stdout=subprocess.DEVNULL, cwd=NOTEBOOKS.parent)
-            name = "make test" if program == "pytest" else command.replace("TMP/", "")
+            subprocess.run(
+                words, check=True, stdout=subprocess.DEVNULL, cwd=NOTEBOOKS.parent, env=environment
+            )
+            name = command.replace("TMP/", "")
             yield {"Command": f"`{name}`", "Wait": duration(time.perf_counter() - start)}
         for chapter in sorted(Path(scratch, "paper").glob("*.ipynb")):
             seconds = nbformat.read(chapter, 4).metadata.papermill.duration
