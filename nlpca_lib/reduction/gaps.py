@@ -8,6 +8,7 @@ observed cells fit two stretches of the curve, the nearest point alone is often 
 import numpy as np
 
 from ..kernels import nearest, tiles
+from ..threads import one_blas_thread
 from .mode_fitting import fit_modes
 from .modes import Frame, Line, Modes, sample_rows
 from .nlpca_settings import Settings
@@ -51,6 +52,7 @@ class GapFiller:
         root = np.linalg.cholesky(covariance + FLOOR * np.eye(len(x)))
         self.F, self.points = frame.scale * frame.axes.T @ root, np.linalg.solve(root, points.T).T
 
+    @one_blas_thread()
     def fill(self, X: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
         """A copy of X with each NaN replaced by its expected value or, given `rng`, by a random draw."""
         filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
@@ -88,7 +90,9 @@ def draw_gaps(X: np.ndarray, settings: Settings, rng: np.random.Generator) -> np
     for _ in range(GAUSSIAN_ROUNDS):
         filled = GapFiller(filled).fill(sample, rng)
     for _ in range(CURVED_ROUNDS):
-        modes, _ = fit_modes(filled, settings._replace(n_networks=1), rng)
+        modes, (training,) = fit_modes(filled, settings._replace(n_networks=1), rng)
         filler = GapFiller(filled, modes)
+        if not training.curved:  # asking again would give chance another try, and draws would back it up
+            break
         filled = filler.fill(sample, rng)
     return filler.fill(X, rng)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from ..threads import one_blas_thread
 from .gaps import GAP_ROWS, GapFiller, draw_gaps
 from .mode_fitting import fit_modes
 from .modes import sample_rows
@@ -144,6 +145,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """
         return cls(n_components, **(PAPER | changes))
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Find the modes of X; y is ignored."""
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
