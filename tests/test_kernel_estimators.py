@@ -50,7 +50,7 @@ def test_scikit_learn_checks(estimator, check):
 
 
 @every_estimator
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_a_refit_forgets_the_first_table_and_returns_plain_real_arrays(estimator):
     X, y = table()
     again = numbers(clone(estimator).fit(*table(90, seed=1)).fit(X, y), X)

@@ -125,7 +125,7 @@ def _rejection_rule(optimism: pd.Series) -> Claim:
         "points lost on fresh rows: " + "; ".join(f"{name} {gap:.0f}" for name, gap in optimism.items()),
         rule_overfitting_is_prevented(optimism[RULES], optimism["no rule"], optimism["PCA"]),
         "it holds for a reading of the rule if it removes half of the loss that the network adds to PCA's.",
-        "Simulated Gaussian tables of the published size and spectrum; networks trained to convergence.",
+        "Simulated Gaussian tables of the published size and spectrum; networks trained by the fast solver.",
     )
 
 

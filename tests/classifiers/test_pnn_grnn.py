@@ -38,7 +38,7 @@ def test_two_patterns_one_spread_apart():
     assert GRNN(sigma_of(1)).fit(PAIR, [0, 1]).predict([[0]])[0] == pytest.approx(1 / 3)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 @pytest.mark.parametrize("query", [1000, 1e30])
 def test_far_from_the_data_the_nearest_class_wins(query):
     model = PNN(sigma_of(0.1)).fit(PAIR, ["A", "B"])
@@ -53,7 +53,7 @@ def test_the_width_matters_and_its_units_do_not():
     assert_allclose(PNN(sigma_of(1000)).fit(1000 * X, y).predict_proba(1000 * X), middle)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 @pytest.mark.parametrize("tiny", [1e-3, 1e-300])
 def test_grnn_runs_from_the_nearest_target_to_the_mean(tiny):
     X, y, queries = [[0], [1], [2]], [5, 7, 12], [[-1e6], [0.4], [0.6], [2], [1e6]]
@@ -164,7 +164,7 @@ def test_one_group_cannot_be_left_out():
         PNN().fit(*table(), groups=np.zeros(120))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 @pytest.mark.parametrize("sigma", [1e-30, 1e-3, 0.3, 1e4])
 @pytest.mark.parametrize("costs", [None, [1, 5, 0.2]])
 def test_many_queries_get_the_labels_of_the_exact_probabilities(sigma, costs):

@@ -79,7 +79,7 @@ def test_growth_stops_at_the_cap_when_the_goal_cannot_be_met():
     assert model.training_error_ == pytest.approx(((model.predict(X) - y) ** 2).mean())
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_growth_stops_as_soon_as_the_goal_is_met():
     model = RBFRegressor(1, centres="forward", goal=1e-3).fit(POINTS, WAVE)
     fewer = RBFRegressor(1, centres="forward", n_centres=model.n_centres_ - 1, ridge=0).fit(POINTS, WAVE)

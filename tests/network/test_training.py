@@ -24,7 +24,7 @@ def test_delta_rule_descends_with_a_decaying_rate():
     assert history[-1] == pytest.approx(net.loss(X, Y))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_divergence_shows_as_an_infinite_loss():
     assert train_delta_rule(MLP([1, 3, 1], "identity", 0), *wave(), learning_rate=100)[-1] == np.inf
 

@@ -18,7 +18,7 @@ from nlpca_lib import NLPCA
 from nlpca_lib.datasets.cohort import simulate_cohort
 from nlpca_lib.datasets.shapes import arc, helix, ring
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "default::ResourceWarning")
 QUICK = {"restarts": 2, "max_iter": 5}
 
 

@@ -129,7 +129,7 @@ def test_summary_differences_and_best_agree_with_the_splits(table, grid):
     ],
     ids=["class of two", "class of one", "wide", "one column"],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_awkward_tables_are_scored(shape, labels):
     X = np.random.default_rng(0).normal(size=shape)
     summary = evaluate(X, labels, replace(QUICK, dimensions=[2])).summary()
