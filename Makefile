@@ -30,7 +30,7 @@ lint: $(DEV)
 bench: $(BENCH)  ## Us beside the peers
 	$(BIN)/python -m benchmarks
 pins: $(BIN)/uv  ## Rewrite constraints.txt after a change to pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header --no-annotate pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --all-extras --group dev --no-header --no-annotate pyproject.toml -o constraints.txt
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv
