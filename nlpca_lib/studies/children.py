@@ -1,6 +1,7 @@
 """Landi et al.'s experiment on real children from NHANES, whole and at the paper's size.
 
-``python -m nlpca_lib.studies.children [FOLDER]`` prints the results as CSV.
+``python -m nlpca_lib.studies.children [FOLDER]`` prints the results as CSV. Without a folder of the
+survey's files, it downloads them.
 """
 
 import sys
@@ -14,7 +15,7 @@ from ..paths import DATA
 from .landi import compare_maps, summarise_maps
 
 DRAW = {"asthma": 45, "control": 44}  # the paper has 89 rows, and does not give its class sizes
-COMMAND = "python -m nlpca_lib.studies.children > data/recorded/nhanes.csv"
+COMMAND = "python -m nlpca_lib.studies.children FOLDER > data/recorded/nhanes.csv"
 
 
 def study_children(
