@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .candidates import Candidate
-from .intervals import Interval, corrected_interval
+from .intervals import Interval, corrected_interval, wilson_interval
 from .pipelines import CLASSIFIERS, REDUCTIONS
 
 METRICS = ("accuracy", "balanced_accuracy")
@@ -39,6 +39,8 @@ class Grid:
         self.test_rows = np.concatenate(in_fold)
         self._settings = pd.DataFrame(candidates).astype({"width": float})
         self._test = {name: _score(*test, name) for name in METRICS}
+        sizes = test[1].sum(axis=0) / len(in_fold)  # of the classes
+        self._worth = {"accuracy": sizes.sum(), "balanced_accuracy": len(sizes) ** 2 / np.sum(1 / sizes)}
         self._choosing = _score(*choosing, metric).round(12)  # so that rounding cannot break a tie
 
     def scores(self, reduction: Labels = REDUCTIONS, classifier: Labels = CLASSIFIERS) -> pd.DataFrame:
@@ -66,11 +68,16 @@ class Grid:
         """Both scores, with intervals, of letting each training set pick its best among these labels.
 
         The top row of `summary` flatters its winner, which was picked for its test score. This does not.
+        Splits can agree by luck, so an interval is never narrower than the number of rows allows.
         """
         scores = self.scores(reduction, classifier)
         row: dict[str, float] = {}
         for name in METRICS:
-            ends = np.clip(self.interval(scores[name]), 0, 1).tolist()
+            mean, low, high = self.interval(scores[name])
+            if classifier != "majority":  # whose score is fixed by the class sizes
+                least = wilson_interval(mean, self._worth[name])
+                low, high = min(low, least.low), max(high, least.high)
+            ends = np.clip([mean, low, high], 0, 1).tolist()
             row |= dict(zip([name, f"{name}_low", f"{name}_high"], ends, strict=True))
         return row
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 
 class Interval(NamedTuple):
@@ -42,6 +42,13 @@ def corrected_interval(scores: ArrayLike, test_to_train: float, level: float = 0
     error = np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1))
     mean, reach = float(values.mean()), float(stdtrit(len(values) - 1, (1 + level) / 2) * error)
     return Interval(mean, mean - reach, mean + reach)
+
+
+def wilson_interval(share: float, n_rows: float, level: float = 0.95) -> Interval:
+    """Wilson's (1927) interval for a share of `n_rows` independent rows. It has width even at 100%."""
+    weight = ndtri((1 + level) / 2) ** 2 / n_rows
+    centre, reach = share + weight / 2, np.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    return Interval(share, float((centre - reach) / (1 + weight)), float((centre + reach) / (1 + weight)))
 
 
 def single_split_interval(scores: ArrayLike, level: float = 0.95) -> Interval:

@@ -180,3 +180,12 @@ def test_on_noise_the_picked_score_is_fair_and_the_top_cell_is_not():
     assert np.mean(picked) == pytest.approx(0.5, abs=0.02)
     assert np.mean(top) > 0.53
     assert np.mean(alarms) <= 0.07
+
+
+def test_a_perfect_score_on_few_rows_is_not_called_certain():
+    y = np.repeat([0, 1], [30, 10])
+    X = np.random.default_rng(0).normal(10 * y[:, None], 1, (40, 2))
+    scores = evaluate(X, y, reductions=["none"], classifiers=["PNN"]).picked()
+    assert scores["accuracy"] == 1
+    assert scores["accuracy_low"] == pytest.approx(40 / (40 + 1.96**2), abs=1e-4)
+    assert scores["balanced_accuracy_low"] == pytest.approx(30 / (30 + 1.96**2), abs=1e-4)

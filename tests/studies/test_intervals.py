@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from nlpca_lib.studies.intervals import corrected_interval, single_split_interval
+from nlpca_lib.studies.intervals import corrected_interval, single_split_interval, wilson_interval
 
 SCORES = np.array([0.81, 0.86, 0.79, 0.9, 0.84, 0.83])
 
@@ -27,3 +27,9 @@ def test_a_new_score_falls_in_the_single_split_range_95_times_in_100():
 def test_one_score_has_no_interval():
     with pytest.raises(ValueError, match="at least 2 splits"):
         corrected_interval([0.9], 0.5)
+
+
+@pytest.mark.parametrize("right", [0, 7, 38])
+def test_wilsons_interval_is_scipys(right):
+    expected = stats.binomtest(right, 38).proportion_ci(method="wilson")
+    assert wilson_interval(right / 38, 38)[1:] == pytest.approx(expected, abs=1e-12)
