@@ -11,12 +11,14 @@ from .. import paths
 from .chapters import DEFAULT_TIMEOUT
 
 _EXTRAS = {"distributed": "cluster", "nbgrader": "course"}
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and return its exit status."""
     arguments = _parse(list(sys.argv[1:] if argv is None else argv))
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    # Both signals clean up as Ctrl-C does. A script's background job starts with SIGINT ignored.
+    previous = {stop: signal.signal(stop, signal.default_int_handler) for stop in _STOPS}
     try:
         _refuse_package_folder(arguments.out)
         arguments.run(arguments)
@@ -30,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Interrupted.", status=130)
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for stop, handler in previous.items():
+            signal.signal(stop, handler)
     return 0
 
 
