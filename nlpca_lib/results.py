@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 _KEY = "nlpca_record"
+BOOK_SWITCH = "NLPCA_BOOK_FRAMES"  # when this is 1, `explore` hands over every frame of a slider too
 
 
 def record(name: str, frame: pd.DataFrame) -> None:

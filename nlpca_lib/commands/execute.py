@@ -22,9 +22,8 @@ from ..parameters import check_values, declared_parameters
 from ..progress import KEY as PROGRESS_KEY
 from .chapters import DEFAULT_TIMEOUT, read_notebook
 from .files import write_text
-from .kernel import running_kernel
+from .kernel import PATIENCE, running_kernel
 
-_PATIENCE = 300  # seconds for a kernel to start, or to deliver a cell's output, on a busy machine
 # Cells differ too much to predict the time left.
 _BAR = {"bar_format": "{l_bar}{bar}| {n}/{total} cells [{elapsed}{postfix}]", "mininterval": 1, "miniters": 0}
 _SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised, so nbclient need not log them
@@ -113,7 +112,7 @@ def execute(
     bar = {"desc": notebook.stem, "leave": False, **_BAR} if progress else False
     manager = NotebookExecutionManager(executed, progress_bar=bar, autosave_cell_every=0)
     client = _Client(
-        manager, log=_SILENT, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE, record_timing=False
+        manager, log=_SILENT, startup_timeout=PATIENCE, iopub_timeout=PATIENCE, record_timing=False
     )
     client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     deadline = time.monotonic() + timeout

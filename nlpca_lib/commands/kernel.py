@@ -17,6 +17,7 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _POLL_SECONDS = 0.1
+PATIENCE = 300  # seconds for a kernel to start, or to deliver a cell's output, on a busy machine
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from .. import paths
-from ..results import recorded
+from ..results import BOOK_SWITCH, recorded
 from .chapters import chapters, find_chapter, read_notebook
 from .execute import execute
 from .files import write_csv, write_text
@@ -20,7 +20,6 @@ from .stored import keep_timed_pictures, stored_form, warnings_in
 
 LEDGER, OVERVIEW = "09_what_held_up", "00_overview"  # the overview shows the ledger's claims
 CLAIMS = "claims.csv"
-BOOK_SWITCH = "NLPCA_BOOK_FRAMES"  # display.explore then keeps every frame of a slider
 
 Runner = Callable[[Path, Callable[[], bool]], NotebookNode]
 

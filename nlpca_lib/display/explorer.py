@@ -9,9 +9,8 @@ import numpy as np
 from IPython import get_ipython
 from matplotlib.figure import Figure
 
+from ..results import BOOK_SWITCH
 from .figures import alt_text, as_text, publish, render, screen_width
-
-BOOK_SWITCH = "NLPCA_BOOK_FRAMES"
 
 
 def explore(

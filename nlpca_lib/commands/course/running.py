@@ -17,11 +17,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
-from ..kernel import running_kernel
+from ..kernel import PATIENCE, running_kernel
 from .assignments import SILENT, grade_id
 from .submission import files_in
 
-_PATIENCE = 300  # seconds for a kernel to start, or to deliver output, on a busy machine
 _MAX_OUTPUTS = 200
 
 
@@ -38,7 +37,7 @@ class _Limited(Execute):
     """nbgrader's executor, which also knows the cell that is running and whether it must be stopped."""
 
     def __init__(self, notebook: NotebookNode, limits: Limits) -> None:
-        super().__init__(log=SILENT, timeout=None, startup_timeout=_PATIENCE, iopub_timeout=_PATIENCE)
+        super().__init__(log=SILENT, timeout=None, startup_timeout=PATIENCE, iopub_timeout=PATIENCE)
         self.nb, self.limits = notebook, limits
         self.running: tuple[int, float, float] | None = None  # the cell, and both clocks at its start
         self.cause = ""
