@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 
 class Activation(NamedTuple):
@@ -11,6 +12,11 @@ class Activation(NamedTuple):
 
     apply: Callable[[np.ndarray], np.ndarray]  # σ -> x = s(σ)
     pull_back: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # (∂E/∂x, σ, x) -> Δ = ∂E/∂σ
+
+
+def _sigmoid(sigma: np.ndarray) -> np.ndarray:
+    """Eq. (2.2), 1 / (1 + exp(-σ)). The gradient check's complex numbers need the slower form."""
+    return expit(sigma) if np.isrealobj(sigma) else 0.5 + 0.5 * np.tanh(0.5 * sigma)
 
 
 def _radius(sigma: np.ndarray) -> np.ndarray:
@@ -24,10 +30,10 @@ def _along_circle(error: np.ndarray, sigma: np.ndarray, x: np.ndarray) -> np.nda
 
 ACTIVATIONS = {
     "identity": Activation(lambda sigma: sigma, lambda error, sigma, x: error),
-    "tanh": Activation(np.tanh, lambda error, sigma, x: error * (1 - x * x)),
-    # Eq. (2.2): 1 / (1 + exp(-σ)), in a form that cannot overflow.
-    "sigmoid": Activation(
-        lambda sigma: 0.5 + 0.5 * np.tanh(0.5 * sigma), lambda error, sigma, x: error * (x * (1 - x))
+    "sigmoid": Activation(_sigmoid, lambda error, sigma, x: error * (x * (1 - x))),
+    # Without AVX-512, np.tanh takes nearly twice as long as this.
+    "tanh": Activation(
+        lambda sigma: 2 * _sigmoid(2 * sigma) - 1, lambda error, sigma, x: error * (1 - x * x)
     ),
     # Two units held on the unit circle carry one angle (Kirby and Miranda, 1996).
     "circle": Activation(lambda sigma: sigma / _radius(sigma), _along_circle),
