@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import call
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from .grid import METRICS, Grid
 from .methods import Method, name_of
 from .pipelines import BASELINES, CLASSIFIERS, FOREST, REDUCTIONS, make_preparation, reduction_of
 from .splits import MIN_FOLDS, Folds, deal_folds
+
+NO_GUESS = -1  # is no class, so a candidate that did not rehearse is never right
 
 
 @dataclass(frozen=True)
@@ -145,12 +148,12 @@ def evaluate(
     if not protocol.tune_on_test:
         fits += [(trial.rehearse, repeat, *held) for repeat, held in folds.holding_out(2)]
 
-    predicted = np.empty((protocol.repeats, len(candidates), len(rows)), dtype=int)
-    inner_hits = np.zeros((protocol.repeats, folds.count, len(candidates), n_classes))
-    for outcome in folds.map(call, fits, n_jobs, progress):
-        inner_hits[outcome.repeat] += outcome.inner_hits
-        if outcome.test is not None:
-            predicted[outcome.repeat][:, outcome.test] = outcome.predicted
+    # guesses[repeat, fold, candidate, row] comes from a fit that saw neither that fold nor the row's own.
+    guesses = np.full((protocol.repeats, folds.count, len(candidates), len(rows)), NO_GUESS, dtype=np.int32)
+    position = {each: at for at, each in enumerate(candidates)}
+    for made in chain.from_iterable(folds.map(call, fits, n_jobs, progress)):
+        among = [position[each] for each in made.candidates]
+        guesses[made.repeat, made.fold][np.ix_(among, made.rows)] = made.classes
 
     options: dict[str, Any] = {}  # what `make_pipeline` needs beyond its defaults
     if not protocol.standardise:
@@ -159,18 +162,18 @@ def evaluate(
         options["balanced"] = True
     if len(adjust):
         options["adjust"] = list(adjust)
-    choosing = None if protocol.tune_on_test else np.concatenate(inner_hits)
     pickable = [name_of(each) for each in classifiers]
-    return Grid(candidates, folds, predicted, choosing, protocol.metric, options, pickable)
+    return Grid(candidates, folds, guesses, protocol.metric, protocol.tune_on_test, options, pickable)
 
 
-class _Outcome(NamedTuple):
-    """What one fit adds to the result."""
+class _Guesses(NamedTuple):
+    """The classes that some candidates gave some rows. Rows of `fold` test them, and others choose for it."""
 
     repeat: int
-    inner_hits: np.ndarray  # right answers by which each test fold chooses: (folds, candidates, classes)
-    test: np.ndarray | None = None  # the test rows, if there were any
-    predicted: np.ndarray | None = None  # each candidate's class for each of them
+    fold: int
+    candidates: list[Candidate]
+    rows: np.ndarray
+    classes: np.ndarray  # (candidates, rows)
 
 
 @dataclass
@@ -190,7 +193,6 @@ class _Trial:
 
     def __post_init__(self) -> None:
         self.codes = self.folds.classes
-        self.position = {each: at for at, each in enumerate(self.candidates)}
         self.reduced_once, self.refitted = [], []
         for each in self.candidates:
             if isinstance(reduction_of(each.reduction), NLPCA):
@@ -201,33 +203,33 @@ class _Trial:
         if self.protocol.reduce_before_split:
             self.leaked = self._reduce(np.arange(len(self.rows)), self.candidates)
 
-    def test(self, repeat: int, fold: int) -> _Outcome:
+    def test(self, repeat: int, fold: int) -> list[_Guesses]:
         """Fit every candidate without one fold, and classify that fold."""
         train, test = self.folds.rows(repeat, (fold,))
         inputs = self._reduce(train, self.candidates)
-        predicted = self._classify(inputs, train, test, self.candidates)
+        classes = self._classify(inputs, train, test, self.candidates)
+        guesses = [_Guesses(repeat, fold, self.candidates, test, classes)]
 
         # Behind NLPCA only the classifiers rehearse, on the scores of this training set.
-        inner_hits = self._no_hits()
-        if self.reduced_once and not self.protocol.tune_on_test:
+        if not self.protocol.tune_on_test:
             for other in set(range(self.folds.count)) - {fold}:
                 inner_train, _ = self.folds.rows(repeat, (fold, other))
                 _, inner_test = self.folds.rows(repeat, (other,))
-                guesses = self._classify(inputs, inner_train, inner_test, self.reduced_once)
-                inner_hits[fold] += self._count_hits(self.reduced_once, guesses, inner_test)
-        return _Outcome(repeat, inner_hits, test, predicted)
+                classes = self._classify(inputs, inner_train, inner_test, self.reduced_once)
+                guesses.append(_Guesses(repeat, fold, self.reduced_once, inner_test, classes))
+        return guesses
 
-    def rehearse(self, repeat: int, first: int, second: int) -> _Outcome:
+    def rehearse(self, repeat: int, first: int, second: int) -> list[_Guesses]:
         """Fit without two folds. The score on each helps to choose the settings for testing the other."""
         train, held = self.folds.rows(repeat, (first, second))
         inputs = self._reduce(train, self.refitted)
-        guesses = self._classify(inputs, train, held, self.refitted)
+        classes = self._classify(inputs, train, held, self.refitted)
 
         in_first = self.folds.fold_of[repeat, held] == first
-        inner_hits = self._no_hits()
-        inner_hits[first] = self._count_hits(self.refitted, guesses[:, ~in_first], held[~in_first])
-        inner_hits[second] = self._count_hits(self.refitted, guesses[:, in_first], held[in_first])
-        return _Outcome(repeat, inner_hits)
+        return [
+            _Guesses(repeat, first, self.refitted, held[~in_first], classes[:, ~in_first]),
+            _Guesses(repeat, second, self.refitted, held[in_first], classes[:, in_first]),
+        ]
 
     def _reduce(self, train: np.ndarray, candidates: list[Candidate]) -> Inputs:
         if self.leaked:
@@ -237,17 +239,6 @@ class _Trial:
     def _classify(self, inputs: Inputs, train: np.ndarray, test: np.ndarray, candidates: list) -> np.ndarray:
         balanced = self.protocol.balanced
         return predict_candidates(inputs, self.codes, train, test, candidates, balanced, self.random_state)
-
-    def _no_hits(self) -> np.ndarray:
-        return np.zeros((self.folds.count, len(self.candidates), self.codes.max() + 1))
-
-    def _count_hits(self, candidates: list[Candidate], guesses: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Right answers in each class, with a row for every candidate: zero for those that did not guess."""
-        truth = self.codes[rows]
-        is_in_class = np.eye(self.codes.max() + 1)[truth]
-        hits = self._no_hits()[0]
-        hits[[self.position[each] for each in candidates]] = (guesses == truth) @ is_in_class
-        return hits
 
 
 def fill_with_class_means(X: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -37,28 +37,24 @@ class Grid:
         self,
         candidates: list[Candidate],
         splits: Folds,
-        predicted: np.ndarray,
-        inner_hits: np.ndarray | None,
+        guesses: np.ndarray,
         metric: str,
+        tune_on_test: bool,
         options: dict[str, Any],
         classifiers: list[str],
     ) -> None:
         self.candidates, self.splits, self.folds = candidates, splits, splits.count
         self.test_rows = np.concatenate(splits.fold_of[:, None] == np.arange(self.folds)[:, None])
-        self._predicted, self._options = predicted, options  # (repeats, n_candidates, n_rows)
-        self._classifiers = classifiers
+        self._guesses = np.concatenate(guesses)  # (n_splits, n_candidates, n_rows)
+        self._options, self._classifiers = options, classifiers
         self._settings = pd.DataFrame(map(_describe, candidates)).astype({"width": float})
         self._cells = [np.array(self._settings[name].tolist()) for name in Candidate._fields[:3]]
 
-        is_in_class = np.eye(splits.classes.max() + 1)[splits.classes]
-        tested = self.test_rows[..., None] * is_in_class  # (n_splits, n_rows, n_classes)
-        is_right = np.repeat(predicted == splits.classes, self.folds, axis=0)  # each split takes its repeat's
-        hits = is_right @ tested  # (n_splits, n_candidates, n_classes)
-        sizes = tested.sum(axis=1)
+        hits, sizes = self._count_hits(self.test_rows)
         self._recalls = _recalls(hits, sizes)
         self._test = {name: _score(hits, sizes, name) for name in METRICS}
-        if inner_hits is not None:  # or else the test rows choose
-            hits, sizes = inner_hits, np.bincount(splits.classes) - sizes
+        if not tune_on_test:
+            hits, sizes = self._count_hits(~self.test_rows)
         self._choosing = _score(hits, sizes, metric).round(12)  # so that rounding cannot break a tie
 
     def scores(
@@ -76,9 +72,9 @@ class Grid:
 
     def predictions(self, *choice: Any) -> np.ndarray:
         """The number of the class given to each held-out row, of shape (repeats, n_rows)."""
-        by_fold = self._chosen(*choice).reshape(-1, self.folds)
-        by_row = np.take_along_axis(by_fold, self.splits.fold_of, axis=1)
-        return np.take_along_axis(self._predicted, by_row[:, None], axis=1)[:, 0]
+        chosen = self._chosen(*choice)
+        tested = np.where(self.test_rows, self._guesses[np.arange(len(chosen)), chosen], 0)
+        return tested.reshape(len(self.splits.fold_of), self.folds, -1).sum(axis=1)  # one fold tests each row
 
     def cells(self) -> list[tuple[str, str]]:
         """Each (reduction, classifier) that was scored, with the baselines last."""
@@ -120,6 +116,12 @@ class Grid:
         """One row per cell: its labels, its best dimension and width, and both scores with intervals."""
         settings = self._settings.iloc[[self._best(*cell) for cell in self.cells()]].reset_index(drop=True)
         return settings.join(pd.DataFrame([self.picked(*cell) for cell in self.cells()]))
+
+    def _count_hits(self, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Among the rows that each split counts: every candidate's right answers, and the rows, by class."""
+        classes = self.splits.classes
+        in_class = counted[..., None] * np.eye(classes.max() + 1)[classes]  # (n_splits, n_rows, n_classes)
+        return (self._guesses == classes) @ in_class, in_class.sum(axis=1)
 
     def _best(self, reduction: Labels, classifier: Labels) -> int:
         among = self._among(reduction, classifier)

@@ -9,7 +9,6 @@ from ..paths import DATA
 from .intervals import Interval, corrected_interval
 
 BILGIN_TABLES = ("thyroid", "wbcd")  # the paper's claims came from these, so they cannot also test them
-_ENDS = ["estimate", "low", "high"]
 
 
 def pool(estimates: ArrayLike, level: float = 0.95) -> Interval:
@@ -40,13 +39,8 @@ def pool_by(results: pd.DataFrame, keys: str | list[str]) -> pd.DataFrame:
     """The pooled `estimate`, `low` and `high`, and the count of `tables`, in each group of two or more."""
     groups = results.groupby(keys, sort=False).filter(lambda group: len(group) > 1).groupby(keys, sort=False)
     estimates = groups["estimate"]
-    pooled = pd.DataFrame([pool(values) for _, values in estimates], columns=_ENDS)
+    pooled = pd.DataFrame([pool(values) for _, values in estimates], columns=["estimate", "low", "high"])
     return pooled.set_index(estimates.size().index).assign(tables=estimates.size())
-
-
-def leave_one_out(estimates: pd.Series) -> pd.DataFrame:
-    """The pooled `estimate`, `low` and `high` without each table in turn, by the table left out."""
-    return pd.DataFrame([pool(estimates.drop(name)) for name in estimates.index], estimates.index, _ENDS)
 
 
 def load_study(part: str = "study") -> pd.DataFrame:
@@ -54,17 +48,11 @@ def load_study(part: str = "study") -> pd.DataFrame:
 
     Parameters
     ----------
-    part : {"study", "reruns", "control"}
-        The whole study under seed 0; its judged differences under other seeds and with shuffled labels; or
-        the positive control on simulated tables. docs/study.md describes the columns.
+    part : {"study", "readings", "confirmation", "reruns", "control"}
+        The whole study under seed 0; every fair reading, on its tables and on further ones; other seeds and
+        shuffled labels; or the positive control on simulated tables. docs/study.md describes the columns.
     """
     return pd.read_csv(DATA / "recorded" / f"{part}.csv")
-
-
-def load_runs() -> dict[int, pd.DataFrame]:
-    """The recorded differences by seed. Seed 0 has them all, and the others those behind the verdicts."""
-    reruns = load_study("reruns").query("labels == 'real'")
-    return {0: load_study()} | dict(list(reruns.groupby("run_seed")))
 
 
 def rows_of(

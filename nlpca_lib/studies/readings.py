@@ -7,7 +7,7 @@ import pandas as pd
 
 from .claims import INCONCLUSIVE, judge_gain, judge_no_loss
 from .intervals import Interval
-from .pooling import BILGIN_TABLES, load_study, pool
+from .pooling import BILGIN_TABLES, load_study, pool, rows_of
 
 OURS = "our settings"
 CONTROL = "control"  # in place of a choice, for a run that enters no verdict
@@ -46,16 +46,9 @@ def claim_rows(name: str, part: str = "readings") -> pd.DataFrame:
         reruns = load_study("reruns").query("labels == 'real'")
         reruns = reruns.assign(choice="the seed", reading="seed " + reruns["run_seed"].astype(str))
         rows = pd.concat([rows, reruns[rows.columns]], ignore_index=True)
-    if name.startswith("bilgin"):  # their own tables have their own claims
-        rows = rows[~rows["table"].isin(BILGIN_TABLES)].copy()
-    comparison = POOLED[name].comparison
-    if comparison.endswith("RBF"):
-        # The paper first ranks its networks unreduced. A GRNN with an output for each class is the PNN.
-        unreduced = (rows["comparison"] == "PNN - RBF, unreduced") & rows["choice"].str.endswith("design")
-        rows.loc[unreduced, "reading"] += ", unreduced"
-        rows.loc[unreduced, "comparison"] = comparison
-    asked = (rows["comparison"] == comparison) & (rows["score"] == POOLED[name].score)
-    return rows[asked & (rows["choice"] != CONTROL)]
+    without = BILGIN_TABLES if name.startswith("bilgin") else ()  # their own tables have their own claims
+    asked = POOLED[name]
+    return rows_of(rows[rows["choice"] != CONTROL], asked.comparison, asked.score, without)
 
 
 def pool_readings(name: str, part: str = "readings") -> pd.DataFrame:

@@ -34,7 +34,7 @@ def assert_scores_as_its_pipelines(grid, X, y, **options):
     test = grid.test_rows[0]
     for at, each in enumerate(grid.candidates):
         alone = make_pipeline(*each, **options).fit(X[~test], y[~test]).predict(X[test])
-        assert np.array_equal(grid._predicted[0, at, test], alone), each
+        assert np.array_equal(grid._guesses[0, at, test], alone), each
 
 
 def test_scikit_learns_pca_scores_as_ours_does(table):

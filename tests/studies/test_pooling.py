@@ -5,7 +5,7 @@ from scipy import stats
 
 from nlpca_lib.studies.evaluation import Protocol, evaluate
 from nlpca_lib.studies.intervals import Interval
-from nlpca_lib.studies.pooling import BILGIN_TABLES, judge_difference, leave_one_out, pool, pool_by, rows_of
+from nlpca_lib.studies.pooling import BILGIN_TABLES, judge_difference, pool, pool_by, rows_of
 from nlpca_lib.studies.study import cells, lead
 
 
@@ -54,12 +54,6 @@ def test_groups_are_pooled_apart_and_a_lone_table_gets_no_interval():
     assert pooled["tables"].to_dict() == {"b": 3, "a": 2}
     assert pooled.loc["b", "estimate":"high"].tolist() == pytest.approx(pool([1, 2, 6]))
     assert pooled.loc["a", "estimate"] == 12
-
-
-def test_leaving_out_a_wild_table_shows_its_pull():
-    without = leave_one_out(pd.Series({"a": 0.0, "b": 1, "c": 2, "wild": 50}))
-    assert without.loc["wild"].tolist() == list(pool([0, 1, 2]))
-    assert without.loc["a", "estimate"] == pytest.approx(53 / 3)
 
 
 def test_a_comparison_keeps_every_table_unless_told_otherwise():
