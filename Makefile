@@ -6,6 +6,8 @@ PAPER := .venv/.paper
 DEV := .venv/.dev
 BENCH := .venv/.bench
 CONFIRM := .venv/.confirm
+# Two workers with one thread each: more would only fight over the cores.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 record = $(BIN)/nlpca batch notebooks/sweeps/$(1).yml --out build/$(1) && cp build/$(1)/results.csv data/recorded/$(1).csv
 
 .PHONY: paper lab pdf article batch refresh verdicts study study-checks readings test test-slow test-browser test-release lint bench pins
@@ -31,13 +33,13 @@ readings: $(CONFIRM)  ## Record every fair reading, and the confirmation on tabl
 study-checks: $(PAPER)  ## Record the study's other seeds, shuffled labels and positive control
 	@$(call record,reruns) && $(call record,control)
 test: $(DEV)  ## The library's tests, and each chapter against its stored outputs
-	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env --doctest-modules --ignore nlpca_tools/analyse/templates notebooks/[0-9]*.ipynb tests nlpca_lib nlpca_tools
+	$(PYTEST) --dist loadscope --nbval --nbval-current-env --doctest-modules --ignore nlpca_tools/analyse/templates notebooks/[0-9]*.ipynb tests nlpca_lib nlpca_tools
 test-slow: $(DEV)  ## Whole commands, and the installed wheel
-	$(BIN)/pytest -n 2 -m "slow and not release"
+	$(PYTEST) -m "slow and not release"
 test-browser: $(DEV)  ## JupyterLab and the book in Chromium
-	$(BIN)/pytest -n 2 --dist loadscope -m "browser and not release"
+	$(PYTEST) --dist loadscope -m "browser and not release"
 test-release: $(DEV) $(CONFIRM)  ## Before a release: long calibrations, and the wheels of every platform
-	$(BIN)/pytest -n 2 -m release
+	$(PYTEST) -m release
 lint: $(DEV)
 	$(BIN)/ruff check && $(BIN)/ruff format --check && $(BIN)/mypy
 bench: $(BENCH)  ## Us beside the peers
