@@ -1,19 +1,17 @@
 """The generalised regression neural network: a local mean (Bilgin et al., eq. 3-4; chapter 5)."""
 
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import validate_data
+from numpy.typing import ArrayLike, NDArray
 
-from ..numerics.checks import labelled_rows, new_rows
-from .classes import Priors, class_priors
+from ..numerics.checks import new_rows
+from ..numerics.samples import Examples
 from .parzen import WindowedMean
-from .widths import Sigma
+from .targets import ClassTargets, NumericTargets, Priors
 
 
-class GRNN(MultiOutputMixin, RegressorMixin, WindowedMean):
+class GRNN(NumericTargets, WindowedMean):
     """The mean of the training targets, each weighted by exp(-|x - x_i|² / (2 sigma²)): Eq. (5.6).
 
     Parameters
@@ -36,21 +34,9 @@ class GRNN(MultiOutputMixin, RegressorMixin, WindowedMean):
     array([0.38, 0.5 ])
     """
 
-    def __init__(self, sigma: Sigma = "auto") -> None:
-        self.sigma = sigma
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Store the rows and choose the width, leaving out together the rows of a group (a patient, say)."""
-        rows, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True, multi_output=True)
-        self._target_shape = targets.shape[1:]
-        self._store(rows, targets.reshape(len(rows), -1).astype(float), np.ones(len(rows)), groups)
-        return self
-
-    def _decide(self, means: np.ndarray) -> np.ndarray:
-        return means.reshape(means.shape[:-1] + self._target_shape)
-
-
-class GRNNClassifier(ClassifierMixin, WindowedMean):
+@dataclass(repr=False, eq=False)
+class GRNNClassifier(ClassTargets, WindowedMean):
     """A GRNN whose targets stand for classes.
 
     Parameters
@@ -75,31 +61,25 @@ class GRNNClassifier(ClassifierMixin, WindowedMean):
     ['B']
     """
 
-    def __init__(
-        self, sigma: Sigma = "auto", encoding: str = "one-hot", priors: Priors = "empirical"
-    ) -> None:
-        self.sigma = sigma
-        self.encoding = encoding
-        self.priors = priors
+    encoding: str = "one-hot"
+    priors: Priors = "empirical"
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Store the rows and choose the width, leaving out together the rows of a group (a patient, say)."""
-        if self.encoding not in ("one-hot", "codes"):
-            raise ValueError(f'encoding must be "one-hot" or "codes"; got {self.encoding!r}.')
-        rows, codes = labelled_rows(self, X, y)
-        targets = codes[:, None] if self.encoding == "codes" else np.eye(len(self.classes_))[codes]
-        self.priors_, class_weight = class_priors(self.priors, self.classes_, codes)
-        self._store(rows, targets, class_weight[codes], groups)
-        return self
+    def _examples(self, X: ArrayLike, y: ArrayLike) -> Examples:
+        examples = super()._examples(X, y)
+        if self.encoding == "one-hot":
+            return examples
+        if self.encoding == "codes":
+            return examples._replace(targets=examples.targets.argmax(axis=1, keepdims=True))
+        raise ValueError(f'encoding must be "one-hot" or "codes"; got {self.encoding!r}.')
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> NDArray:
         """Class probabilities. A regressed code is shared between the two classes on either side of it."""
-        return self._shares(self._means(new_rows(self, X)))
+        return self._shares(self._outputs(new_rows(self, X)))
 
-    def _shares(self, means: np.ndarray) -> np.ndarray:
+    def _shares(self, means: NDArray) -> NDArray:
         if self.encoding == "one-hot":
             return means
         return np.maximum(1 - np.abs(means - np.arange(len(self.classes_))), 0)
 
-    def _decide(self, means: np.ndarray) -> np.ndarray:
-        return self.classes_[self._shares(means).argmax(axis=-1)]
+    def _decide(self, means: NDArray) -> NDArray:
+        return super()._decide(self._shares(means))

@@ -1,22 +1,22 @@
 """The probabilistic neural network: Parzen densities and Bayes' rule (Bilgin et al., eq. 5-6; chapter 5)."""
 
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import logsumexp
-from sklearn.base import ClassifierMixin
 
-from ..numerics.checks import labelled_rows, new_rows
+from ..numerics.checks import new_rows
 from ..numerics.distances import squared_distances, tiles
 from ..numerics.kernels import gaussian
+from ..numerics.samples import Examples
 from ..numerics.windows import clearly_largest
-from .classes import PerClass, Priors, class_priors, per_class
 from .parzen import WindowedMean
-from .widths import Sigma
+from .targets import ClassTargets, PerClass, Priors, per_class
 
 
-class PNN(ClassifierMixin, WindowedMean):
+@dataclass(repr=False, eq=False)
+class PNN(ClassTargets, WindowedMean):
     """Choose the class with the largest density × prior × cost, each density a sum of Gaussian windows.
 
     A tie goes to the class that sorts first.
@@ -53,48 +53,39 @@ class PNN(ClassifierMixin, WindowedMean):
     array([[0.62, 0.38]])
     """
 
-    def __init__(
-        self, sigma: Sigma = "auto", priors: Priors = "empirical", costs: PerClass | None = None
-    ) -> None:
-        self.sigma = sigma
-        self.priors = priors
-        self.costs = costs
+    priors: Priors = "empirical"
+    costs: PerClass | None = None
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Store the rows and choose the width, leaving out together the rows of a group (a patient, say)."""
-        rows, self._codes = labelled_rows(self, X, y)
-        self.priors_, class_weight = class_priors(self.priors, self.classes_, self._codes)
-        n_classes = len(self.classes_)
-        self.costs_ = np.ones(n_classes)
+    def _train(self, examples: Examples, groups: ArrayLike | None) -> None:
+        self.costs_ = np.ones(len(self.classes_))
         if self.costs is not None:
             self.costs_ = per_class("costs", self.costs, self.classes_)
         # Each bump has a height in proportion to P_c / n_c, so that a class's bumps add up to P_c f_c(x).
-        self._store(rows, np.eye(n_classes)[self._codes], class_weight[self._codes], groups)
-        return self
+        super()._train(examples, groups)
 
-    def log_densities(self, X: ArrayLike) -> np.ndarray:
+    def log_densities(self, X: ArrayLike) -> NDArray:
         """The logarithm of each class's Parzen density f_c, Eq. (5.2), of shape (n_rows, n_classes)."""
         queries, gamma = new_rows(self, X), gaussian(self.sigma_).gamma  # 1 / (2 σ²)
         logs = np.empty((len(queries), len(self.classes_)))
         for code in range(len(self.classes_)):
-            members = self.X_[self._codes == code]
+            members = self.X_[self._heights[:, code] > 0]
             for rows in tiles(len(queries), len(members)):
                 log_bumps = -gamma * squared_distances(queries[rows], members)  # Eq. (5.1)
                 logs[rows, code] = logsumexp(log_bumps, axis=1) - np.log(len(members))
         return logs + self.n_features_in_ / 2 * np.log(gamma / np.pi)  # over (2πσ²)^(d/2), Eq. (5.2)
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> NDArray:
         """The posterior probability of each class, Eq. (5.3), of shape (n_rows, n_classes)."""
         # The top sum is P_c f_c(x) and the bottom Σ_j P_j f_j(x), up to one factor.
-        return self._means(new_rows(self, X))
+        return self._outputs(new_rows(self, X))
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> NDArray:
         """The class with the largest cost × prior × density, Eq. (5.4), for each row."""
         queries = new_rows(self, X)
         codes = clearly_largest(queries, self.X_, self.costs_ * self._heights[:, :-1], self.sigma_)
         labels, close = self.classes_[codes], codes < 0
-        labels[close] = self._decide(self._means(queries[close]))
+        labels[close] = self._decide(self._outputs(queries[close]))
         return labels
 
-    def _decide(self, means: np.ndarray) -> np.ndarray:
-        return self.classes_[(self.costs_ * means).argmax(axis=-1)]  # Eq. (5.4), from the posteriors
+    def _decide(self, means: NDArray) -> NDArray:
+        return super()._decide(self.costs_ * means)  # Eq. (5.4), from the posteriors

@@ -4,16 +4,18 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2
+from scipy.linalg.blas import dgemm
 
-from ..numerics.kernels import Kernel, kernel_matrix
-from ..numerics.samples import MAX_SEARCH_ROWS, search_rows, spread_out_rows
+from ..numerics.kernels import Kernel
+from ..numerics.samples import MAX_SEARCH_ROWS, Examples, search_rows, spread_out_rows
 from .widths import first_copies
 
 INDEPENDENT = 1e-11  # a unit that differs less than this, per row, from a mixture of others is rounding error
 
 
-def kmeans_centres(X: np.ndarray, count: int, random_state: int | None) -> np.ndarray:
+def kmeans_centres(X: NDArray, count: int, random_state: int | None) -> NDArray:
     """At most ``count`` cluster centres of the distinct rows."""
     rows = X[search_rows(len(X), max(10 * count, MAX_SEARCH_ROWS))]
     distinct = rows[np.unique(first_copies(rows))]
@@ -25,22 +27,21 @@ def kmeans_centres(X: np.ndarray, count: int, random_state: int | None) -> np.nd
         return kmeans2(distinct, start, iter=10, minit="matrix", check_finite=False)[0]
 
 
-def forward_selection(
-    X: np.ndarray, targets: np.ndarray, sample_weight: np.ndarray, kernel: Kernel
-) -> Iterator[tuple[int, float]]:
+def forward_selection(examples: Examples, kernel: Kernel) -> Iterator[tuple[int, float]]:
     """Yield, again and again, the row whose unit lowers the mean squared error most, and the error left.
 
     This is orthogonal least squares: whatever is taken, starting with the bias, is projected out of the
     targets and of the other units. It ends when every unit left is a mixture of those taken.
     """
+    X, targets, sample_weight = examples
     roots = np.sqrt(sample_weight / sample_weight.sum())
-    units = roots[:, None] * kernel_matrix(X, X, *kernel)
-    residuals = roots[:, None] * targets
+    units = roots[:, None] * kernel.matrix(X, X)
+    residuals = np.ascontiguousarray(roots[:, None] * targets)
     taken = roots[None]  # orthonormal rows, of which the first is the bias
 
-    def project_out(direction: np.ndarray) -> None:
-        for matrix in (units, residuals):
-            matrix -= np.outer(direction, direction @ matrix)
+    def project_out(direction: NDArray) -> None:
+        for matrix in (units, residuals):  # matrix -= np.outer(direction, direction @ matrix), in one pass
+            dgemm(-1, (direction @ matrix)[:, None], direction[None], 1, matrix.T, overwrite_c=True)
 
     project_out(roots)
     while True:

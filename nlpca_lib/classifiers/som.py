@@ -1,55 +1,43 @@
 """Kohonen's self-organising map, and the measures of a trained one. Chapter 6 derives them."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, check_scalar
 
-from ..numerics.checks import is_auto, new_rows, training_rows
+from ..numerics.checks import are_positive, is_auto, new_rows, training_rows
 from ..numerics.distances import CommonScale, mark_present, nearest
-from ..numerics.lattice import Lattice
+from ..numerics.lattice import NEIGHBOUR_DISTANCE, Lattice, neighbours
 from ..numerics.threads import one_blas_thread
 from .som_training import pca_start, train_batch, train_online
 
 FINAL_RADIUS = 0.5
-LEARNING_RATES = (0.5, 0.02)
 MAX_AUTO_SIDE = 20  # beyond it the map stops growing with the rows, which keeps the cost linear in them
 MAX_UNITS = {"batch": 250_000, "online": 2_500}
-NEIGHBOUR_DISTANCE = 1.01
 MAX_REACH = 1e10  # a row this many times farther out than most drags the whole map after it
 
 
+@dataclass(repr=False, eq=False)
 class BaseSOM(BaseEstimator):
     """Training and measurement, shared by :class:`SOM` and :class:`SOMClassifier`."""
 
     _units_per_root_row = 5.0
 
-    def __init__(
-        self,
-        shape: tuple[int, int] | str = "auto",
-        topology: str = "rectangular",
-        random_state: int | None = None,
-        *,
-        rule: str = "batch",
-        init: str | ArrayLike = "pca",
-        epochs: int = 12,
-        radius: float | tuple[float, float] | str = "auto",
-        learning_rate: float | tuple[float, float] = LEARNING_RATES,
-    ) -> None:
-        self.shape = shape
-        self.topology = topology
-        self.random_state = random_state
-        self.rule = rule
-        self.init = init
-        self.epochs = epochs
-        self.radius = radius
-        self.learning_rate = learning_rate
+    shape: tuple[int, int] | str = "auto"
+    topology: str = "rectangular"
+    random_state: int | None = None
+    _: KW_ONLY
+    rule: str = "batch"
+    init: str | ArrayLike = "pca"
+    epochs: int = 12
+    radius: float | tuple[float, float] | str = "auto"
+    learning_rate: float | tuple[float, float] = (0.5, 0.02)
 
     @one_blas_thread()
     def _train(self, X: NDArray) -> None:
@@ -61,7 +49,7 @@ class BaseSOM(BaseEstimator):
         rng = np.random.default_rng(self.random_state)
 
         filled = _fill_with_medians(X)  # only to set the scale and the start
-        self._scale = CommonScale.around(filled)
+        self._scale = CommonScale(filled)
         rows = self._scale.enter(filled)
         _refuse_wild_row(rows)
         marked = mark_present(rows if filled is X else self._scale.enter(X))
@@ -81,7 +69,8 @@ class BaseSOM(BaseEstimator):
 
     def hits(self, X: ArrayLike) -> NDArray:
         """The number of rows of X that each unit wins, of shape (rows, columns)."""
-        return np.bincount(self.winners(X), minlength=self._lattice.size).reshape(self._lattice.shape)
+        winners = self.winners(X)
+        return self._lattice.tally(winners)
 
     def quantization_error(self, X: ArrayLike) -> float:
         """The mean distance from a row to its winner's weight, Q of Eq. (6.6), in the units of X.
@@ -102,12 +91,11 @@ class BaseSOM(BaseEstimator):
     def u_matrix(self) -> NDArray:
         """The mean distance from each unit's weight to its neighbours', Eq. (6.7), in the grid's shape."""
         check_is_fitted(self, "weights_")
-        weights = self._unit_weights
-        pairs = KDTree(self._lattice.positions).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
-        lengths = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
-        totals = np.bincount(pairs.ravel(), lengths.repeat(2), len(weights))
-        n_neighbours = np.bincount(pairs.ravel(), minlength=len(weights)).clip(1)
-        return (totals / n_neighbours).reshape(self._lattice.shape)  # Eq. (6.7)
+        pairs = neighbours(self._lattice.positions)
+        first, second = self._unit_weights[pairs.T]
+        lengths = np.linalg.norm(first - second, axis=1)
+        totals = self._lattice.tally(pairs.ravel(), lengths.repeat(2))
+        return totals / self._lattice.tally(pairs.ravel()).clip(1)  # Eq. (6.7)
 
     def _grid_shape(self, n_rows: int) -> tuple[int, int]:
         if self.rule not in MAX_UNITS:
@@ -126,7 +114,7 @@ class BaseSOM(BaseEstimator):
     def _schedule(self, name: str, setting: ArrayLike, most: float = 1e6) -> NDArray:
         """One value per epoch, shrinking by a constant factor from the first given to the last."""
         ends = np.ravel(setting)
-        if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not ((ends > 0) & (ends <= most)).all():
+        if not are_positive(ends) or len(ends) > 2 or ends.max() > most:
             raise ValueError(f"{name} must be a number in (0, {most:g}] or a pair of them; got {setting!r}.")
         progress = np.arange(self.epochs) / max(self.epochs - 1, 1)
         return ends[0] * (ends[-1] / ends[0]) ** progress

@@ -1,5 +1,6 @@
 """A Kohonen map whose units are labelled by the rows that they win. Chapter 6 derives it."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -7,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
 from ..numerics.checks import labelled_rows
-from .classes import Priors, class_priors
-from .som import LEARNING_RATES, BaseSOM, is_blank
+from .som import BaseSOM, is_blank
+from .targets import Priors, class_priors
 
 # Both were chosen for the least log loss on simulated tables.
 POOLING_RADIUS = 0.5  # the r of the neighbourhood in Eq. (6.9)
@@ -16,6 +17,7 @@ PRIOR_VOTES = 1.0  # imagined rows, shared among the classes as the priors are
 TIE_BREAK = 1e-9  # the most that is added to a count to settle a tie
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class SOMClassifier(ClassifierMixin, BaseSOM):
     """Train a self-organising map without the labels, then let each unit's rows vote on its class.
 
@@ -52,49 +54,26 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
 
     _units_per_root_row = 2.0
 
-    def __init__(
-        self,
-        shape: tuple[int, int] | str = "auto",
-        topology: str = "rectangular",
-        random_state: int | None = None,
-        *,
-        rule: str = "batch",
-        init: str | ArrayLike = "pca",
-        epochs: int = 12,
-        radius: float | tuple[float, float] | str = "auto",
-        learning_rate: float | tuple[float, float] = LEARNING_RATES,
-        priors: Priors = "empirical",
-    ) -> None:
-        super().__init__(
-            shape,
-            topology,
-            random_state,
-            rule=rule,
-            init=init,
-            epochs=epochs,
-            radius=radius,
-            learning_rate=learning_rate,
-        )
-        self.priors = priors
+    priors: Priors = "empirical"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train the map on the rows of X, and label its units with y."""
         rows, codes = labelled_rows(self, X, y, ensure_all_finite="allow-nan")
-        self.priors_, self._class_weight = class_priors(self.priors, self.classes_, codes)
+        self.priors_, class_weight = class_priors(self.priors, self.classes_, codes)
         self._train(rows)
-        voters, shape = ~is_blank(rows), self._lattice.shape
-        counts = np.zeros((self._lattice.size, len(self.classes_)), dtype=int)
-        winners = self._nearest_units(rows)[:, 0]
-        np.add.at(counts, (winners[voters], codes[voters]), 1)
-        self.class_hits_ = counts.reshape(*shape, -1)
+        voters = ~is_blank(rows)
+        winners, codes = self._nearest_units(rows)[voters, 0], codes[voters]
+        tallies = [self._lattice.tally(winners[codes == code]) for code in range(len(class_weight))]
+        self.class_hits_ = np.stack(tallies, axis=2)
         self.hits_ = self.class_hits_.sum(axis=2)
+        self._votes = self.class_hits_.reshape(self.hits_.size, -1) * class_weight
 
-        votes = (counts * self._class_weight).round(12)
+        votes = self._votes.round(12)
         leads = (votes == votes.max(axis=1, keepdims=True)) & (votes > 0)
         tied = leads & (leads.sum(axis=1, keepdims=True) > 1)
         nearby = _shares(self._pooled_votes(radius=1)).round(3)
         votes[tied] += TIE_BREAK * nearby[tied]
-        self.unit_probabilities_ = _shares(votes).reshape(*shape, -1)  # Eq. (6.8)
+        self.unit_probabilities_ = _shares(votes).reshape(self.class_hits_.shape)  # Eq. (6.8)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray:
@@ -107,13 +86,12 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         rows = self._checked(X)
         pooled = self._pooled_votes(POOLING_RADIUS) + PRIOR_VOTES * self.priors_  # Eq. (6.9)
         # Where the neighbours outvote a unit, its own class is still the answer, but only just.
-        elected = self.unit_probabilities_.reshape(pooled.shape).argmax(axis=1)
-        pooled[np.arange(len(pooled)), elected] = pooled.max(axis=1) * (1 + TIE_BREAK)
-        return self._look_up(rows, _shares(pooled).reshape(self.unit_probabilities_.shape))
+        elected = self.unit_probabilities_.argmax(axis=2).ravel()
+        pooled[range(len(pooled)), elected] = pooled.max(axis=1) * (1 + TIE_BREAK)
+        return self._look_up(rows, _shares(pooled).reshape(self.class_hits_.shape))
 
     def _pooled_votes(self, radius: float) -> NDArray:
-        votes = self.class_hits_.reshape(self._lattice.size, -1) * self._class_weight
-        return self._lattice.neighbourhood_sums(votes, np.arange(len(votes)), radius)
+        return self._lattice.neighbourhood_sums(self._votes, np.arange(len(self._votes)), radius)
 
     def _look_up(self, rows: NDArray, by_unit: NDArray) -> NDArray:
         """The shares at each row's nearest unit that has any votes; the priors for a row with no values."""

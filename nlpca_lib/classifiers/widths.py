@@ -1,37 +1,65 @@
-"""What the networks share in choosing a width: the candidates, and the rows to leave out together."""
+"""What the PNN, the GRNN and the RBF network share: their interface, and the choice of a width."""
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from ..numerics.checks import is_auto
+from ..numerics.checks import are_positive, is_auto, new_rows
 from ..numerics.distances import squared_distances
 from ..numerics.samples import search_rows
 
 ROWS_PER_COMBINATION = 4  # of values, in a table so coarse that new rows will repeat old ones
 
-Sigma = float | Sequence[float] | np.ndarray | str
+Sigma = float | Sequence[float] | NDArray | str
 
 
-def as_widths(sigma: Sigma) -> np.ndarray:
+@dataclass(repr=False, eq=False)
+class GaussianNetwork(BaseEstimator):
+    """A network of Gaussian bumps of one width. A subclass has `_train` and `_outputs`, and its targets."""
+
+    sigma: Sigma = "auto"
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Train the network. A search leaves out together the rows of a group (a patient, say)."""
+        self._train(self._examples(X, y), groups)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """One prediction for each row of X."""
+        return self._decide(self._outputs(new_rows(self, X)))
+
+    def _searches(self) -> bool:
+        return is_auto(self.sigma) or np.ndim(self.sigma) > 0
+
+    def _take_best_width(self) -> int:
+        """Set `sigma_` by `errors_`, and return its index. Warn if the caller's own list stops short."""
+        best = int(np.argmax(self.errors_ <= self.errors_.min() * (1 + 1e-9)))  # rounding must not decide
+        self.sigma_ = float(self.sigmas_[best])
+        if np.ndim(self.sigma) > 0 and self.sigma_ in (self.sigmas_.min(), self.sigmas_.max()):
+            warnings.warn(
+                f"The best width, {self.sigma_:.3g}, is at an end of the candidates: "
+                'a better one may lie beyond. Extend the list, or use sigma="auto".',
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+        return best
+
+
+def as_widths(sigma: Sigma) -> NDArray:
     """One width or several, as a checked 1-D array."""
-    widths = np.atleast_1d(sigma)
-    numeric = widths.dtype.kind in "iuf" and widths.ndim == 1 and len(widths) > 0
-    if not (numeric and (np.isfinite(widths) & (widths > 0)).all()):
+    if not are_positive(sigma):
         raise ValueError(f'sigma must be a positive number, a list of them or "auto"; got {sigma!r}.')
-    return widths.astype(float)
+    return np.array(sigma, dtype=float, ndmin=1)
 
 
-def is_fixed(sigma: Sigma) -> bool:
-    """Whether sigma is one number, and so calls for no search."""
-    return np.ndim(sigma) == 0 and not is_auto(sigma)
-
-
-def length_scales(X: np.ndarray) -> tuple[float, float]:
+def length_scales(X: NDArray) -> tuple[float, float]:
     """The usual distance from a row to its nearest distinct neighbour, and the rows' RMS radius."""
     radius = float(np.sqrt(X.var(axis=0).sum()))
     if radius == 0:
@@ -41,19 +69,19 @@ def length_scales(X: np.ndarray) -> tuple[float, float]:
     return min(float(np.sqrt(np.median(distances.min(axis=1)))), radius), radius
 
 
-def _rounded(X: np.ndarray) -> np.ndarray:
+def _rounded(X: NDArray) -> NDArray:
     """Single precision, so that copies still match after a reduction has rounded them differently."""
     return np.ascontiguousarray((X - X.mean(axis=0)) / (np.ptp(X) or 1), dtype=np.float32)
 
 
-def first_copies(X: np.ndarray) -> np.ndarray:
+def first_copies(X: NDArray) -> NDArray:
     """For each row, the index of the first row that is the same but for rounding."""
     keys = _rounded(X).view(f"V{4 * X.shape[1]}").ravel()
     _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
     return first[numbers]
 
 
-def held_out_groups(X: np.ndarray, groups: ArrayLike | None) -> np.ndarray:
+def held_out_groups(X: NDArray, groups: ArrayLike | None) -> NDArray:
     """A number for each row; rows that share one are left out together.
 
     A row that is predicted from its own copy makes the narrowest width look best. So, unless the caller
@@ -74,17 +102,3 @@ def held_out_groups(X: np.ndarray, groups: ArrayLike | None) -> np.ndarray:
         if log_combinations <= np.log(len(X) / ROWS_PER_COMBINATION):
             return every_row
     return numbers
-
-
-def best_width(sigma: Sigma, candidates: np.ndarray, errors: np.ndarray) -> int:
-    """Index of the lowest error, with a warning if the caller's own list stops short of a minimum."""
-    best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))  # rounding must not decide a tie
-    own_list = not (is_auto(sigma) or is_fixed(sigma))
-    if own_list and candidates[best] in (candidates.min(), candidates.max()):
-        warnings.warn(
-            f"The best width, {candidates[best]:.3g}, is at an end of the candidates: "
-            'a better one may lie beyond. Extend the list, or use sigma="auto".',
-            ConvergenceWarning,
-            stacklevel=4,
-        )
-    return best

@@ -11,11 +11,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from scipy.spatial import KDTree
 from sklearn.utils.validation import check_is_fitted
 
-from ..classifiers.som import NEIGHBOUR_DISTANCE, BaseSOM
+from ..classifiers.som import BaseSOM
 from ..classifiers.som_classifier import SOMClassifier
+from ..numerics.lattice import neighbours
 from .style import BLACK, CLASS_COLOURS
 from .text import plain_label
 
@@ -88,8 +88,8 @@ def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: np.nda
 def draw_mesh(ax: Axes, weights: np.ndarray, positions: np.ndarray, colour: str = BLACK) -> None:
     """Draw a map with two-column weights among its data, joining each unit to its neighbours."""
     weights, positions = weights.reshape(-1, 2), positions.reshape(-1, 2)
-    joined = KDTree(positions).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
-    ax.add_collection(LineCollection(list(weights[joined]), colors=colour, linewidths=0.9, zorder=3))
+    links = list(weights[neighbours(positions)])
+    ax.add_collection(LineCollection(links, colors=colour, linewidths=0.9, zorder=3))
     ax.plot(*weights.T, "o", color=colour, markersize=3, zorder=3)
 
 

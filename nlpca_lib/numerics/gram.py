@@ -4,13 +4,15 @@ A small matrix is centred and factorised. A large one is used only through its p
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, cg, eigsh
 
 from .axes import leading_eigenpairs
 from .checks import require_memory
-from .kernels import Kernel, kernel_tiles, rounding_level
-from .landmarks import landmark_features
+from .kernels import Kernel, rounding_level
+from .landmarks import Landmarks
+from .samples import Examples
 
 LANCZOS_ROWS = 100  # smaller matrices are always factorised
 SINGLE_PRECISION_ROWS = 3000  # from here on, Lanczos spends its time waiting for memory
@@ -19,23 +21,24 @@ RESIDUAL_TOLERANCE = 1e-7
 PRECONDITIONER_ROWS = 125
 
 
-def _centred(array: np.ndarray) -> np.ndarray:
+def _centred(array: NDArray) -> NDArray:
     return array - array.sum(axis=0) / len(array)
 
 
 class _Gram:
     """A kernel matrix K. BLAS reads and writes only its lower triangle, which halves the wait for memory."""
 
-    def __init__(self, X: np.ndarray, kernel: Kernel, dtype: type = np.float64) -> None:
-        self.lower: np.ndarray = np.empty((len(X), len(X)), dtype)
-        for rows, tile in kernel_tiles(X, X, kernel):
-            self.lower[rows] = tile
+    def __init__(self, X: NDArray, kernel: Kernel, dtype: type = float) -> None:
+        self.lower = kernel.matrix(X, X, dtype)
         self.rounding = rounding_level(self.lower)
         self._symv = linalg.get_blas_funcs("symv", [self.lower])
-        self.means = self.times(np.ones(len(X))) / len(X)
+        self.means = self.column_means()
 
-    def times(self, vector: np.ndarray) -> np.ndarray:
+    def times(self, vector: NDArray) -> NDArray:
         return self._symv(1, self.lower.T, vector).astype(float)
+
+    def column_means(self) -> NDArray:
+        return self.times(np.ones(len(self.lower))) / len(self.lower)
 
     def centred_operator(self, shift: float) -> LinearOperator:
         """K̃ + shift I, without forming it."""
@@ -43,16 +46,15 @@ class _Gram:
             self.lower.shape, lambda v: _centred(self.times(_centred(v))) + shift * v, dtype=float
         )
 
-    def centre(self, constant: float = 0) -> np.ndarray:
+    def centre(self, constant: float = 0) -> NDArray:
         """Overwrite the triangle with that of K̃, and add a constant to every entry."""
-        ones = np.ones(len(self.lower))
-        means = self.times(ones) / len(ones)
+        means = self.column_means()
         # Eq. (4.5) is K_ij - means_i - means_j + their mean, or K_ij - half_i - half_j: one call to BLAS.
         half = means - (means.mean() + constant) / 2
-        return linalg.blas.dsyr2(-1, half, ones, a=self.lower.T, overwrite_a=True).T
+        return linalg.blas.dsyr2(-1, half, np.ones_like(half), a=self.lower.T, overwrite_a=True).T
 
 
-def centred_kernel_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, ...]:
+def centred_kernel_eigenpairs(X: NDArray, kernel: Kernel, count: int) -> tuple[NDArray, ...]:
     """The largest eigenvalues of K̃, its eigenvectors as columns, and the column means of K.
 
     An eigenvalue that cannot be told from zero is returned as zero.
@@ -60,7 +62,7 @@ def centred_kernel_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tupl
     way_out = "Ask for fewer components, or set n_landmarks."
     if len(X) >= LANCZOS_ROWS and count <= len(X) // 10:  # it pays to find so few from products alone
         try:
-            if kernel.kernel == "rbf" and len(X) >= SINGLE_PRECISION_ROWS:
+            if kernel.name == "rbf" and len(X) >= SINGLE_PRECISION_ROWS:
                 values, vectors, means = _lanczos(_Gram(X, kernel, np.float32), count, tolerance=1e-7)
                 if values[-1] > len(X) / 200:  # eigenvalues this large leave the scores six digits
                     return values, vectors, means
@@ -73,7 +75,7 @@ def centred_kernel_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tupl
     return np.where(values > K.rounding, values, 0), _centred(vectors), K.means
 
 
-def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[np.ndarray, ...]:
+def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[NDArray, ...]:
     operator = K.centred_operator(K.rounding)  # unshifted, constant data would give zero
     values, vectors = eigsh(operator, count, which="LA", tol=tolerance, maxiter=30, rng=0)
     values = values[::-1] - K.rounding
@@ -81,32 +83,29 @@ def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[np.ndarray, ...]:
 
 
 def solve_centred_kernel(
-    X: np.ndarray,
-    kernel: Kernel,
-    targets: np.ndarray,
-    ridge: float,
-    sample_weight: np.ndarray | float = 1,
-    relative: bool = False,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    examples: Examples, kernel: Kernel, ridge: float, relative: bool = False
+) -> tuple[NDArray, ...]:
     """The w, b and fitted values K w + b of (K + ρ I) w + b = targets, with Σ w = 0, for each column.
 
     This is Eq. (5.8), and for centred targets Eq. (4.10). A row of sample weight u has the ridge ρ / u.
     A ``relative`` ridge is in units of the mean of K̃'s diagonal. No ridge is taken below rounding error, so
     repeated rows are no obstacle.
     """
+    X, targets, sample_weight = examples
     K = _Gram(X, kernel)
     # A factorisation costs about len(X) / 20 products, and each target needs about 25 / √ridge.
     steps = len(X) // (20 * targets.shape[1])
     iterate = len(X) >= ITERATIVE_ROWS and steps * np.sqrt(ridge) >= 25
     if relative:
         ridge *= K.lower.diagonal().mean() - K.means.mean()
-    ridges = np.full(len(X), max(ridge, 10 * K.rounding)) / sample_weight
+    ridges = max(ridge, 10 * K.rounding) / sample_weight
     K.lower.flat[:: len(X) + 1] += ridges  # K + ρ I
 
     # Centring both sides removes b, and leaves Eq. (4.10).
     weights = None
     if iterate:
-        weights = _conjugate_gradients(K, X, kernel, _centred(targets), ridges.mean(), steps)
+        F = _centred(Landmarks(X[:: len(X) // PRECONDITIONER_ROWS], kernel).features(X))
+        weights = _conjugate_gradients(K, F, _centred(targets), ridges.mean(), steps)
     if weights is None:
         matrix = K.centre(ridges.mean() / len(X))  # without the constant, equal weights would solve it for 0
         factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
@@ -116,15 +115,12 @@ def solve_centred_kernel(
     return weights, fitted.mean(axis=0) - K.means @ weights, fitted
 
 
-def _conjugate_gradients(
-    K: _Gram, X: np.ndarray, kernel: Kernel, targets: np.ndarray, ridge: float, steps: int
-) -> np.ndarray | None:
+def _conjugate_gradients(K: _Gram, F: NDArray, targets: NDArray, ridge: float, steps: int) -> NDArray | None:
     """Solve the system from products alone; None if that takes more than `steps` for some target.
 
-    A few landmarks give features F with F Fᵀ ≈ K̃. The inverse of F Fᵀ + ridge I is cheap, by Woodbury's
+    The features F of a few landmarks have F Fᵀ ≈ K̃. The inverse of F Fᵀ + ridge I is cheap, by Woodbury's
     identity, and cancels the large eigenvalues that would slow the iteration.
     """
-    F = _centred(landmark_features(X, X[:: len(X) // PRECONDITIONER_ROWS], kernel))
     inverse = np.linalg.inv(F.T @ F + ridge * np.eye(F.shape[1]))
     system = K.centred_operator(0)
     preconditioner = LinearOperator(system.shape, lambda v: v - F @ (inverse @ (v @ F)), dtype=float)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from .distances import Tiles, distance_factors, product_tiles, tiles
@@ -15,28 +16,40 @@ ROUNDING = 1e-14  # times the rows and the largest entry: the most that rounding
 
 
 class Kernel(NamedTuple):
-    """The last four arguments of :func:`kernel_matrix`, to pass around together."""
+    """As in scikit-learn, "rbf" is exp(-gamma |a - b|²), "poly" (gamma a·b + coef0)^degree, "linear" a·b."""
 
-    kernel: str
-    gamma: float
+    name: str
+    gamma: float = 1
     degree: int = 2
     coef0: float = 1
 
+    def matrix(self, A: NDArray, B: NDArray, dtype: type = float) -> NDArray:
+        """The kernel between each row of A and each row of B, of shape (len(A), len(B))."""
+        K: NDArray = np.empty((len(A), len(B)), dtype)
+        for rows, tile in self._tiles(A, B):
+            K[rows] = tile
+        return K
 
-def gaussian(sigma: float) -> Kernel:
-    """The papers' kernel exp(-|a - b|² / (2 sigma²)), Eq. (5.1)."""
-    return Kernel("rbf", 0.5 / min(max(float(sigma), 1e-100), 1e100) ** 2)
+    @one_blas_thread()
+    def product(self, A: NDArray, B: NDArray, weights: NDArray) -> NDArray:
+        """``matrix(A, B) @ weights``, without ever holding the matrix."""
+        return np.concatenate([tile @ weights for _, tile in self._tiles(A, B)])
+
+    def _tiles(self, A: NDArray, B: NDArray) -> Tiles:
+        name, gamma, degree, coef0 = self
+        if name == "rbf":
+            return _gaussian_tiles(A, B, gamma)
+        if name == "poly":
+            return ((rows, (tile + coef0) ** degree) for rows, tile in product_tiles(A, gamma * B.T))
+        if name == "linear":
+            return product_tiles(A, B.T)
+        raise ValueError(f"kernel must be one of {KERNELS}; got {name!r}.")
 
 
-def exp_in_place(exponents: np.ndarray, lowest: float = MIN_EXPONENT) -> np.ndarray:
-    """Overwrite the exponents of Gaussians, which are at most zero but for rounding, with their values."""
-    return np.exp(exponents.clip(lowest, 0, out=exponents), out=exponents)
-
-
-def _gaussian_tiles(A: np.ndarray, B: np.ndarray, gamma: float) -> Tiles:
+def _gaussian_tiles(A: NDArray, B: NDArray, gamma: float) -> Tiles:
     """exp(-gamma |a - b|²), Eq. (4.3) and (5.1)."""
     left, right = distance_factors(A, B)  # left @ right holds the squared distances
-    radius_a, radius_b = np.sqrt(left[:, -1].max(initial=0)), np.sqrt(right[-2].max())
+    radius_a, radius_b = np.sqrt(left[:, -1].max()), np.sqrt(right[-2].max())
     if gamma * radius_b**2 > MAX_CANCELLED:  # so narrow that a row's distance to itself must be exactly zero
         for rows in tiles(len(A), len(B)):
             yield rows, exp_in_place(-gamma * cdist(A[rows], B, "sqeuclidean"))
@@ -46,42 +59,17 @@ def _gaussian_tiles(A: np.ndarray, B: np.ndarray, gamma: float) -> Tiles:
         yield rows, exp_in_place(tile) if may_underflow else np.exp(tile, out=tile)
 
 
-def kernel_tiles(A: np.ndarray, B: np.ndarray, kernel: Kernel) -> Tiles:
-    """The rows of :func:`kernel_matrix`, a tile at a time."""
-    name, gamma, degree, coef0 = kernel
-    if name == "rbf":
-        return _gaussian_tiles(A, B, gamma)
-    if name == "poly":
-        return ((rows, (tile + coef0) ** degree) for rows, tile in product_tiles(A, gamma * B.T))
-    if name == "linear":
-        return product_tiles(A, B.T)
-    raise ValueError(f"kernel must be one of {KERNELS}; got {name!r}.")
+def gaussian(sigma: float) -> Kernel:
+    """The papers' kernel exp(-|a - b|² / (2 sigma²)), Eq. (5.1)."""
+    return Kernel("rbf", 0.5 / min(max(float(sigma), 1e-100), 1e100) ** 2)
 
 
-def kernel_matrix(
-    A: np.ndarray, B: np.ndarray, kernel: str = "rbf", gamma: float = 1, degree: int = 2, coef0: float = 1
-) -> np.ndarray:
-    """The kernel between each row of A and each row of B, of shape (len(A), len(B)).
-
-    The formulas are scikit-learn's: "rbf" is exp(-gamma |a - b|²), "poly" is (gamma a·b + coef0)^degree
-    and "linear" is a·b.
-    """
-    K = np.empty((len(A), len(B)))
-    for rows, tile in kernel_tiles(A, B, Kernel(kernel, gamma, degree, coef0)):
-        K[rows] = tile
-    return K
+def exp_in_place(exponents: NDArray, lowest: float = MIN_EXPONENT) -> NDArray:
+    """Overwrite the exponents of Gaussians, which are at most zero but for rounding, with their values."""
+    return np.exp(exponents.clip(lowest, 0, out=exponents), out=exponents)
 
 
-@one_blas_thread()
-def kernel_product(A: np.ndarray, B: np.ndarray, kernel: Kernel, weights: np.ndarray) -> np.ndarray:
-    """``kernel_matrix(A, B) @ weights``, without ever holding the matrix."""
-    product = np.empty((len(A), weights.shape[1]))
-    for rows, tile in kernel_tiles(A, B, kernel):
-        product[rows] = tile @ weights
-    return product
-
-
-def largest_entry(matrix: np.ndarray) -> float:
+def largest_entry(matrix: NDArray) -> float:
     """The largest entry of a kernel or scatter matrix, which lies on its diagonal; 1 if all are zero."""
     largest = float(matrix.diagonal().max())
     if not np.isfinite(largest):
@@ -89,6 +77,6 @@ def largest_entry(matrix: np.ndarray) -> float:
     return largest or 1
 
 
-def rounding_level(matrix: np.ndarray) -> float:
+def rounding_level(matrix: NDArray) -> float:
     """The size below which an eigenvalue of a kernel or scatter matrix cannot be told from zero."""
     return ROUNDING * len(matrix) * largest_entry(matrix)

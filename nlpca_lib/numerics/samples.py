@@ -1,15 +1,37 @@
-"""Where a sample of the rows does the work of them all."""
+"""The training rows, and where a sample of them does the work of them all."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 MAX_SEARCH_ROWS = 2000
 SAMPLE_PER_UNIT = 2  # rows per unit that a map's epoch of radius 1 needs
 MIN_EPOCH_ROWS = 32
 
 
-def search_rows(n_rows: int, limit: int | None = None) -> np.ndarray:
+class Examples(NamedTuple):
+    """Training rows, their targets (one column for each output), and the rows u that each one counts for."""
+
+    X: NDArray
+    targets: NDArray
+    sample_weight: NDArray
+
+    def take(self, rows: NDArray | slice) -> "Examples":
+        """Only these rows."""
+        return Examples(*(part[rows] for part in self))
+
+    def mean(self, values: NDArray) -> NDArray:
+        """The weighted mean of one value, or one row of values, for each example."""
+        return self.sample_weight @ values / self.sample_weight.sum()
+
+    def error(self, outputs: NDArray) -> NDArray:
+        """The mean squared distance from the targets, Eq. (5.10), of each table in a stack of outputs."""
+        return self.mean(((outputs - self.targets) ** 2).sum(axis=-1).T)
+
+
+def search_rows(n_rows: int, limit: int | None = None) -> NDArray:
     """The rows on which a search is scored: all of them, or a fixed random sample of a large table."""
     limit = limit or MAX_SEARCH_ROWS
     if n_rows <= limit:
@@ -17,9 +39,7 @@ def search_rows(n_rows: int, limit: int | None = None) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(n_rows, limit, replace=False))
 
 
-def epoch_samples(
-    rows: np.ndarray, n_units: int, radii: np.ndarray, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
+def epoch_samples(rows: NDArray, n_units: int, radii: NDArray, rng: np.random.Generator) -> Iterator[NDArray]:
     """The rows for each epoch of a map's batch rule. Only the last epoch is sure to get them all.
 
     A wide neighbourhood pools the rows of many units, so it needs few rows for each.
@@ -34,7 +54,7 @@ def epoch_samples(
     yield rows
 
 
-def spread_out_rows(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def spread_out_rows(X: NDArray, count: int, rng: np.random.Generator) -> NDArray:
     """A start for k-means: each row is drawn with a chance that is its squared distance from those before.
 
     This is k-means++, which in scikit-learn takes most of the time of a small fit. The rows must differ.

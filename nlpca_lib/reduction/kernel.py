@@ -1,28 +1,38 @@
 """PCA and LDA in the feature space of a kernel (Bilgin et al., eq. 13-16). Chapter 4 derives both."""
 
 import warnings
-from numbers import Integral, Real
+from dataclasses import dataclass
+from numbers import Integral
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import null_space
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_array, check_scalar
+from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from ..numerics.axes import leading_eigenpairs, leading_signs
-from ..numerics.checks import labelled_rows, new_rows, require_memory, training_rows
+from ..numerics.checks import (
+    are_positive,
+    check_not_negative,
+    labelled_rows,
+    new_rows,
+    require_memory,
+    training_rows,
+)
 from ..numerics.gram import centred_kernel_eigenpairs, solve_centred_kernel
-from ..numerics.kernels import Kernel, kernel_product
-from ..numerics.landmarks import landmark_least_squares, landmark_principal_axes
+from ..numerics.kernels import Kernel
+from ..numerics.landmarks import Landmarks
+from ..numerics.samples import Examples
 from ..numerics.threads import one_blas_thread
+from .linear import Discriminants, Reduction
 
 MAX_EXACT_ROWS = 8000  # 512 MB of kernel matrix
 DEFAULT_LANDMARKS = 1000
 
 
-class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+@dataclass(repr=False, eq=False)
+class _KernelProjection(Reduction):
     """What both reductions share: the kernel, Eq. (4.3), and the score of a row, Eq. (4.8).
 
     Put Eq. (4.5) into Eq. (4.8). The α of a direction sum to zero, so the two terms without x_i drop out, and
@@ -30,35 +40,31 @@ class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     the training rows' mean sum. The α are `dual_coef_`, the x_i are `landmarks_` and that mean is `offset_`.
     """
 
-    n_components: int | None
-    kernel: str
-    gamma: float | None
-    degree: int
-    coef0: float
-    n_landmarks: int | str | None
-    random_state: int | None
+    n_components: int | None = None
+    kernel: str = "rbf"
+    gamma: float | None = None
+    degree: int = 2
+    coef0: float = 1
 
-    def transform(self, X: ArrayLike) -> np.ndarray:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Find the directions, as `fit_transform` does."""
+        self.fit_transform(X, y)
+        return self
+
+    def transform(self, X: ArrayLike) -> NDArray:
         """Scores of the rows, of shape (n_rows, n_components), centred with the training mean."""
-        rows = new_rows(self, X) - self._origin
-        sums = kernel_product(rows, self.landmarks_, self._kernel, self.dual_coef_)
+        sums = self._kernel.product(new_rows(self, X) - self._origin, self.landmarks_, self.dual_coef_)
         return sums - self.offset_  # Eq. (4.8)
 
-    @property
-    def _n_features_out(self) -> int:
-        return self.dual_coef_.shape[1]
-
-    def _choose_kernel(self, X: np.ndarray) -> np.ndarray:
+    def _choose_kernel(self, X: NDArray) -> NDArray:
         """Check the settings and fix the kernel of Eq. (4.3). Returns the rows as the kernel sees them."""
-        if self.n_components is not None:
-            check_scalar(self.n_components, "n_components", Integral, min_val=1)
         check_scalar(self.degree, "degree", Integral, min_val=1)
         if self.kernel == "poly" and not 0 <= self.coef0 < np.inf:
             raise ValueError(
                 f"coef0 must be zero or positive; got {self.coef0}. "
                 "Otherwise the kernel matrix has negative eigenvalues, and no feature space exists."
             )
-        if not (self.gamma is None or (isinstance(self.gamma, Real) and 0 < self.gamma < np.inf)):
+        if self.gamma is not None and (np.ndim(self.gamma) or not are_positive(self.gamma)):
             raise ValueError(f"gamma must be a positive number or None; got {self.gamma!r}.")
         size = (X**2).mean(axis=0).sum() if self.kernel == "poly" else X.var(axis=0).sum()
         self.gamma_ = float(self.gamma or 1 / (size or 1))
@@ -67,7 +73,7 @@ class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
         return X - self._origin
 
-    def _choose_landmarks(self, X: np.ndarray) -> bool:
+    def _choose_landmarks(self, X: NDArray) -> bool:
         """Keep the rows over which the sum of Eq. (4.8) will run. Returns whether that is all of them."""
         count = self.n_landmarks
         if count == "auto":
@@ -80,14 +86,16 @@ class _KernelProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self.landmarks_ = np.random.default_rng(self.random_state).choice(X, int(count), replace=False)
         return False
 
-    def _keep(self, alpha: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    def _keep(self, alpha: NDArray, sums: NDArray) -> NDArray:
         """Store the directions, given the sums of the training rows, and return those rows' scores."""
         mean = sums.mean(axis=0)
-        signs = leading_signs((sums - mean).T)
-        self.dual_coef_, self.offset_ = alpha * signs, mean * signs
-        return (sums - mean) * signs
+        scores = sums - mean
+        signs = leading_signs(scores.T)
+        self.dual_coef_, self.offset_, self.n_components_ = alpha * signs, mean * signs, len(signs)
+        return scores * signs
 
 
+@dataclass(repr=False, eq=False)
 class KernelPCA(_KernelProjection):
     """Principal components of the rows after a kernel has mapped them to its feature space.
 
@@ -130,36 +138,18 @@ class KernelPCA(_KernelProjection):
     array([-2., -1.,  3.])
     """
 
-    def __init__(
-        self,
-        n_components: int | None = 2,
-        kernel: str = "rbf",
-        gamma: float | None = None,
-        degree: int = 2,
-        coef0: float = 1,
-        n_landmarks: int | str | None = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Find the components of X."""
-        self.fit_transform(X)
-        return self
+    n_components: int | None = 2
+    n_landmarks: int | str | None = "auto"
+    random_state: int | None = 0
 
     @one_blas_thread()
-    def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
+    def fit_transform(self, X: ArrayLike, y: object = None) -> NDArray:
         """Find the components of X and return its scores."""
         data = training_rows(self, X, ensure_min_samples=2)
         rows = self._choose_kernel(data)
         exact = self._choose_landmarks(rows)
-        count = self.n_components or len(self.landmarks_)
+        count = len(self.landmarks_) if self.n_components is None else self.n_components
+        check_scalar(count, "n_components", Integral, min_val=1)
         if count > len(self.landmarks_):
             raise ValueError(f"n_components={count} exceeds the {len(self.landmarks_)} rows or landmarks.")
 
@@ -169,8 +159,8 @@ class KernelPCA(_KernelProjection):
             alpha = vectors / np.sqrt(np.where(values > 0, values, np.inf))
             sums = values * alpha + means @ alpha  # the scores K̃ α = λ α, plus the mean sum
         else:
-            values, alpha = landmark_principal_axes(rows, self.landmarks_, self._kernel, count)
-            sums = kernel_product(rows, self.landmarks_, self._kernel, alpha)
+            values, alpha = Landmarks(self.landmarks_, self._kernel).principal_axes(rows, count)
+            sums = self._kernel.product(rows, self.landmarks_, alpha)
 
         count = self.n_components or max(int(np.count_nonzero(values)), 1)
         self.eigenvalues_ = values[:count]
@@ -179,13 +169,14 @@ class KernelPCA(_KernelProjection):
         self._loadings = scores.T @ (data - self._mean) / np.where(values > 0, values, 1)[:count, None]
         return scores
 
-    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
+    def inverse_transform(self, X: ArrayLike) -> NDArray:
         """Rows estimated from their scores by least squares: PCA's reconstruction, for a linear kernel."""
         check_is_fitted(self)
         return check_array(X) @ self._loadings + self._mean
 
 
-class KernelLDA(_KernelProjection):
+@dataclass(repr=False, eq=False)
+class KernelLDA(_KernelProjection, Discriminants):
     """Fisher's discriminant directions in a kernel's feature space.
 
     Each direction maximises between-class scatter over within-class scatter plus a ridge, and is scaled
@@ -220,53 +211,29 @@ class KernelLDA(_KernelProjection):
     [True, False, False, True, False]
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        kernel: str = "rbf",
-        gamma: float | None = None,
-        degree: int = 2,
-        coef0: float = 1,
-        regularisation: float = 3,
-        n_landmarks: int | str | None = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.regularisation = regularisation
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the directions that part the classes y."""
-        self.fit_transform(X, y)
-        return self
+    regularisation: float = 3
+    n_landmarks: int | str | None = "auto"
+    random_state: int | None = 0
 
     @one_blas_thread()
-    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray:
         """Find the directions that part the classes y, and return the scores of X."""
         data, codes = labelled_rows(self, X, y, ensure_min_samples=2)
         rows, count = self._choose_kernel(data), self._count_components()
-        if not (isinstance(self.regularisation, Real) and 0 <= self.regularisation < np.inf):
-            raise ValueError(f"regularisation must be zero or positive; got {self.regularisation!r}.")
+        check_not_negative("regularisation", self.regularisation)
 
         # The chapter's T has a column for each class, and one of them is redundant. Taking the mixtures of
         # the indicators that sum to zero both centres them and leaves one column fewer.
         sizes = np.bincount(codes)
         indicators = np.eye(len(sizes))[codes] / np.sqrt(sizes)
         T = indicators @ null_space([np.sqrt(sizes)])
-        kernel, ridge = self._kernel, self.regularisation
+        examples, kernel, ridge = Examples(rows, T, np.ones(len(T))), self._kernel, self.regularisation
         if self._choose_landmarks(rows):
-            A, bias, fitted = solve_centred_kernel(rows, kernel, T, ridge, relative=True)  # Eq. (4.10)
+            A, bias, fitted = solve_centred_kernel(examples, kernel, ridge, relative=True)  # Eq. (4.10)
             sums = fitted - bias  # K A
         else:  # the landmarks give few enough features to solve Eq. (4.9) itself
-            A, _ = landmark_least_squares(
-                rows, self.landmarks_, kernel, T, ridge, np.ones(len(T)), relative=True
-            )
-            sums = kernel_product(rows, self.landmarks_, kernel, A)
+            A, _ = Landmarks(self.landmarks_, kernel).least_squares(examples, ridge, relative=True)
+            sums = kernel.product(rows, self.landmarks_, A)
 
         # Fisher's directions are mixtures q of those solutions. T is centred, so Tᵀ K A equals Tᵀ K̃ A.
         shares, mixtures = leading_eigenpairs(T.T @ sums, count)  # s and q, Eq. (4.11)
@@ -279,18 +246,3 @@ class KernelLDA(_KernelProjection):
         # Each direction's scatter within the classes, with its ridge, is s (1 - s). Scale it to 1 per row.
         mixtures = mixtures * np.sqrt(len(rows) / np.where(found, shares * (1 - shares), np.inf))
         return self._keep(A @ mixtures, sums @ mixtures)
-
-    def _count_components(self) -> int:
-        limit = len(self.classes_) - 1
-        count = self.n_components or max(limit, 1)
-        if count > limit:
-            raise ValueError(
-                f"n_components={count} exceeds the limit of classes minus one: "
-                f"y holds {limit + 1} class(es), so at most {limit}."
-            )
-        return count
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags

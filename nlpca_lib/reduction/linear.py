@@ -19,19 +19,40 @@ FEW_ROWS = 10  # a column that varies in fewer rows, and in at most a tenth of t
 CHANCE = 1e-3  # such a column is used only if chance would part the class means as far less often than this
 
 
-class _Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Subtracts `mean_` and projects on the rows of `components_`."""
+class Reduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A transformer whose `n_components_` scores are named after its class."""
 
-    mean_: NDArray
-    components_: NDArray
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_components_
+
+
+class Discriminants(BaseEstimator):
+    """What both forms of LDA share: they need labels, and give a direction fewer than there are classes."""
+
+    def _count_components(self, most: float = np.inf) -> int:
+        if len(self.classes_) < 2:
+            raise ValueError(f"{type(self).__name__} needs at least two classes; got 1 class.")
+        asked, limit = self.n_components, min(len(self.classes_) - 1, most)
+        if asked is not None and not (isinstance(asked, Integral) and 1 <= asked <= limit):
+            raise ValueError(
+                f"There are min(classes minus one, features) = {limit} direction(s), so n_components "
+                f"must be a whole number, at least 1 and at most {limit}; got {asked!r}."
+            )
+        return asked or limit
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class _Projection(Reduction):
+    """Subtracts `mean_` and projects on the rows of `components_`."""
 
     def transform(self, X: ArrayLike) -> NDArray:
         """Scores of the rows of X, of shape (n_rows, n_components)."""
         return (new_rows(self, X) - self.mean_) @ self.components_.T  # Eq. (1.6)
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
 
 
 class PCA(_Projection):
@@ -79,7 +100,7 @@ class PCA(_Projection):
     def inverse_transform(self, X: ArrayLike) -> NDArray:
         """The rows, in the original columns, that the scores X stand for."""
         check_is_fitted(self, "components_")
-        scores = check_array(X, dtype=np.float64)
+        scores = check_array(X, dtype=float)
         if scores.shape[1] != self.n_components_:
             raise ValueError(f"Expected {self.n_components_} scores per row; got {scores.shape[1]}.")
         return scores @ self.components_ + self.mean_  # Eq. (1.6)
@@ -98,7 +119,7 @@ class PCA(_Projection):
         )
 
 
-class LDA(_Projection):
+class LDA(_Projection, Discriminants):
     """Fisher's linear discriminant analysis: the directions that best part the class means.
 
     It maximises between-class over within-class scatter. Scores have unit variance within a class and do
@@ -135,7 +156,7 @@ class LDA(_Projection):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find the discriminant directions of the rows X with class labels y."""
         rows, codes = labelled_rows(self, X, y, ensure_min_samples=2)
-        asked = self._count_components()
+        asked = self._count_components(rows.shape[1])
         self.mean_ = rows.mean(axis=0)
         scale = np.where(_usable_columns(rows, codes), rows.std(axis=0), np.inf)
         standard = (rows - self.mean_) / scale
@@ -153,22 +174,6 @@ class LDA(_Projection):
         self.components_ = fix_signs(axes[:kept] @ M.T / scale)  # w, in the columns' own units
         self.explained_variance_ratio_ = ratios[:kept] / (ratios.sum() or 1)
         return self
-
-    def _count_components(self) -> int:
-        if len(self.classes_) < 2:
-            raise ValueError("LDA needs at least two classes; got 1 class.")
-        asked, limit = self.n_components, min(len(self.classes_) - 1, self.n_features_in_)
-        if asked is not None and not (isinstance(asked, Integral) and 1 <= asked <= limit):
-            raise ValueError(
-                f"LDA gives at most min(classes minus one, n_features) = {limit} component(s), so "
-                f"n_components must be a whole number from 1 to {limit}; got {asked!r}."
-            )
-        return asked or limit
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
 
 def _between_and_within(centred: NDArray, codes: NDArray) -> tuple[NDArray, NDArray]:

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_kernels
 
 from nlpca_lib.numerics.distances import nearest, squared_distances
-from nlpca_lib.numerics.kernels import KERNELS, Kernel, kernel_matrix, kernel_product
+from nlpca_lib.numerics.kernels import KERNELS, Kernel
 from nlpca_lib.numerics.windows import window_sum_bounds
 
 
@@ -32,8 +32,8 @@ def test_kernels_match_scikit_learn(name, n_outputs):
     A, B = tables()
     kernel, weights = Kernel(name, gamma=0.3, degree=3, coef0=2), tables(n_features=n_outputs)[1]
     truth = pairwise_kernels(A, B, metric=name, filter_params=True, gamma=0.3, degree=3, coef0=2)
-    assert_allclose(kernel_matrix(A, B, *kernel), truth, atol=1e-10)
-    assert_allclose(kernel_product(A, B, kernel, weights), truth @ weights, atol=1e-9)
+    assert_allclose(kernel.matrix(A, B), truth, atol=1e-10)
+    assert_allclose(kernel.product(A, B, weights), truth @ weights, atol=1e-9)
 
 
 @pytest.mark.parametrize("gamma", [1e-6, 1, 30, 1e4])
@@ -51,9 +51,9 @@ def test_single_precision_bounds_hold_the_true_product(gamma, n_features):
 @pytest.mark.parametrize("gamma", [1e9, 1e30])
 def test_a_very_narrow_kernel_is_the_identity(gamma):
     A, _ = tables()
-    assert_allclose(kernel_matrix(A, A, "rbf", gamma), np.eye(len(A)), atol=1e-100)
+    assert_allclose(Kernel("rbf", gamma).matrix(A, A), np.eye(len(A)), atol=1e-100)
 
 
 def test_an_unknown_kernel_is_named():
     with pytest.raises(ValueError, match="sigmoid"):
-        kernel_matrix(*tables(), "sigmoid")
+        Kernel("sigmoid").matrix(*tables())
