@@ -67,8 +67,12 @@ def test_every_number_in_the_readmes_findings_is_the_recorded_one():
     expected[MAP].insert(0, f"{published_gain():.1f}")
     expected[MAP] += ["89", readings(MAP).loc["89 rows", "figure"], confirmation.loc[OURS, "figure"]]
     expected[LDA].append(readings(LDA).loc["raw columns", "figure"])
-    expected[CURVE].insert(0, f"{recorded('NLPCA - PCA', 'variance'):+.1f}")
-    expected[CURVE].insert(0, f"{recorded('NLPCA - PCA', 'variance', 'all rows reduced first'):+.1f}")
+    fitted, held_out, small = (
+        f"{recorded('NLPCA - PCA', 'variance', reading):+.1f}"
+        for reading in ("all rows reduced first", OURS, "89 rows")
+    )
+    expected[CURVE] = [fitted, held_out, "89", small, *expected[CURVE]]
+    expected[KEEPS].append(readings(KEEPS).loc["tables like their own", "figure"])
     expected[PNN].append(readings(PNN).loc["a unit on every row", "figure"])
     expected["landi-beyond-straight"] = ["2", "000"]  # the steps of the reading "2,000 gradient steps"
     by_link = {LEDGER.loc[name, "link"]: figures for name, figures in expected.items()}
@@ -89,6 +93,7 @@ def test_the_words_rest_on_the_recorded_results():
     assert straight["low"].max() > published_gain()
     share_left = readings(CURVE).loc[OURS, "estimate"] / recorded("NLPCA - PCA", "variance").mean
     assert 0.25 < share_left < 0.42
+    assert recorded("NLPCA - PCA", "variance", "89 rows").mean < 0
     assert readings(CURVE, "confirmation").loc["gradient descent", "verdict"] == "not reproduced"
     assert LEDGER.loc[KEEPS, "verdict"] == "reproduced"
     assert round(readings(PCA).loc[OURS, "estimate"]) == -1 and readings(PCA)["low"].min() < -2
