@@ -15,7 +15,7 @@ from typing import Any
 
 INJECTED_HEADER = "# Parameters\n"  # how papermill starts the cell that it adds
 _PAPERMILL_ADVICE = (
-    "papermill's -p guesses each type: use -r NAME VALUE for text, True or False for a switch, "
+    " papermill's -p guesses each type: use -r NAME VALUE for text, True or False for a switch, "
     "and -y 'NAME: [1, 2]' for a list."
 )
 _RANGE = re.compile(r"\((?:at least (?P<least>-?[\d.,]+)|(?P<low>-?[\d.,]+) to (?P<high>-?[\d.,]+))\)$")
@@ -89,8 +89,11 @@ def declared_parameters(notebook: Mapping[str, Any]) -> dict[str, Parameter]:
     return {}
 
 
-def check_values(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> None:
-    """Raise ValueError for the first name that is not declared, or value of the wrong type or size."""
+def check_values(values: Mapping, declared: Mapping[str, Parameter], advice: str = "") -> None:
+    """Raise ValueError for the first name that is not declared, or value of the wrong type or size.
+
+    The `advice` follows the message about a type.
+    """
     for name, value in values.items():
         if not declared:
             raise ValueError(f"Cannot set {name!r}: no cell tagged 'parameters' declares any parameter.")
@@ -99,6 +102,7 @@ def check_values(values: Mapping[str, Any], declared: Mapping[str, Parameter]) -
         if not declared[name].accepts(value):
             raise ValueError(
                 f"Parameter {name!r} must be {declared[name].type}; got {value!r} ({type(value).__name__})."
+                + advice
             )
         _check_range(name, value, declared[name].description)
 
@@ -124,17 +128,26 @@ def unknown_name(kind: str, name: str, known: list[str]) -> str:
     return f"Unknown {kind} {name!r}.{suggestion} Choose from: {', '.join(known)}."
 
 
-def check_parameters() -> None:
-    """Inside a kernel, check the parameters: those that papermill injected, and those typed by hand."""
+def has_reader() -> bool:
+    """Whether someone is at the keyboard: papermill, nbconvert and nbval declare that no one can type."""
+    kernel = _kernel()
+    return kernel is not None and kernel.get_parent()["content"].get("allow_stdin", False)
+
+
+def _kernel() -> Any:
     from IPython import get_ipython
 
-    shell = get_ipython()
-    kernel = getattr(shell, "kernel", None)
-    if shell is None or kernel is None:
+    return getattr(get_ipython(), "kernel", None)
+
+
+def check_parameters() -> None:
+    """Inside a kernel, check the parameters: those that papermill injected, and those typed by hand."""
+    if _kernel() is None:
         return
-    earlier, values = shell.user_ns["In"][1:-1], shell.user_ns
+    values = _kernel().shell.user_ns
+    earlier = values["In"][1:-1]
     try:
-        if not kernel.get_parent()["content"].get("allow_stdin"):  # nobody is at the keyboard
+        if not has_reader():
             _check_injected(earlier, values)
         _check_ranges(earlier, values)
     except ValueError as error:
@@ -143,36 +156,27 @@ def check_parameters() -> None:
         raise
 
 
-def _check_ranges(sources: list[str], values: Mapping[str, Any]) -> None:
-    """Check each value against the last range that one of these cells gave it."""
-    ranges = {"seed": _SEED}
+def _check_ranges(sources: list[str], values: Mapping) -> None:
+    """Check each value against the comment beside its latest assignment, other than papermill's."""
+    latest: dict = {}
     for source in sources:
-        with suppress(ValueError):  # a cell that was mistyped
-            described = {name: each.description for name, each in parse_cell(source).items()}
-            ranges |= {name: text for name, text in described.items() if _RANGE.search(text)}
-    for name, description in ranges.items():
-        _check_range(name, values.get(name), description)
+        if not source.startswith(INJECTED_HEADER):
+            with suppress(ValueError):  # a cell that was mistyped
+                latest |= parse_cell(source)
+    for name, parameter in latest.items():
+        _check_range(name, values.get(name), parameter.description)
+    _check_range("seed", values.get("seed"), _SEED)
 
 
-def _check_injected(earlier: list[str], namespace: Mapping[str, Any]) -> None:
+def _check_injected(earlier: list[str], namespace: Mapping) -> None:
     """Check the cell that papermill injected, if it did, against the parameters cell before it."""
-    injected = [position for position, source in enumerate(earlier) if source.startswith(INJECTED_HEADER)]
-    if not injected:
-        return
-    position = injected[-1]
-    names = parse_cell(earlier[position])
-    values = {name: namespace[name] for name in names}
-    if position > 0:
-        declared = parse_cell(earlier[position - 1])
-        try:
-            check_values(values, declared)
-        except ValueError as error:
-            known = names.keys() <= declared.keys()
-            if known and not all(declared[name].accepts(values[name]) for name in names):
-                raise ValueError(f"{error} {_PAPERMILL_ADVICE}") from None
-            raise
-    elif len(earlier) > 1 and names.keys() & parse_cell(earlier[1]).keys():
-        check_values(values, {})  # with no tagged cell papermill injects on top, and the defaults then win
+    for position, source in enumerate(earlier):
+        if source.startswith(INJECTED_HEADER):
+            values = {name: namespace[name] for name in parse_cell(source)}
+            if position > 0:
+                check_values(values, parse_cell(earlier[position - 1]), _PAPERMILL_ADVICE)
+            elif len(earlier) > 1 and values.keys() & parse_cell(earlier[1]):
+                check_values(values, {})  # with no tagged cell papermill injects on top, and the defaults win
 
 
 def _type_of(default: Any) -> str:

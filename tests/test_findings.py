@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
+import matplotlib
 import nbformat
 import pytest
+from threadpoolctl import threadpool_limits
 
-from nlpca_lib.display.findings import QUESTIONS
 from nlpca_lib.paths import NOTEBOOKS
 from nlpca_lib.studies.claims import load_ledger
 from nlpca_lib.studies.pooling import load_study, pool, pool_by, rows_of
@@ -17,6 +18,18 @@ README = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
 FRONT_PAGE = nbformat.read(NOTEBOOKS / "00_overview.ipynb", 4).cells[0].source  # above every cell of code
 LEDGER = load_ledger().set_index("id")
 MAP, CURVE, PNN, _, LDA, KEEPS, PCA = POOLED
+
+
+@pytest.fixture(scope="module")
+def overview():
+    """What the front page's cells define, as far as its key figure."""
+    names = {}
+    with matplotlib.rc_context(), threadpool_limits():  # a chapter sets both
+        for cell in nbformat.read(NOTEBOOKS / "00_overview.ipynb", 4).cells:
+            if cell.cell_type == "code":
+                exec(cell.source.partition("\nshow(")[0], names)
+            if "key-figure" in cell.metadata.get("tags", []):
+                return names
 
 
 def findings(page):
@@ -47,9 +60,9 @@ def recorded(comparison, score, reading=OURS):
 
 
 @pytest.mark.parametrize("page", [README, FRONT_PAGE], ids=["README", "front page"])
-def test_each_finding_has_the_ledgers_verdict_and_links_to_a_figure(page):
+def test_each_finding_has_the_ledgers_verdict_and_links_to_a_figure(overview, page):
     found, verdicts = findings(page), LEDGER.set_index("link")["verdict"]
-    assert set(LEDGER.loc[list(QUESTIONS), "link"]) <= found.keys()
+    assert set(LEDGER.loc[list(overview["QUESTIONS"]), "link"]) <= found.keys()
     for link, text in found.items():
         assert re.findall(r"\*Verdict: (.*)\.\*", text) == verdicts[verdicts.index == link].tolist()
         assert any("image/png" in output for output in outputs_under(link)), link
@@ -61,9 +74,9 @@ def test_the_chapter_that_a_claim_links_to_gives_the_ledgers_verdict(row):
     assert f"{row.claim}.** Verdict: **{row.verdict}**" in shown
 
 
-def test_every_number_in_the_readmes_findings_is_the_recorded_one():
+def test_every_number_in_the_readmes_findings_is_the_recorded_one(overview):
     confirmation = readings(MAP, "confirmation")
-    expected = {name: [readings(name).loc[OURS, "figure"]] for name in QUESTIONS}
+    expected = {name: [readings(name).loc[OURS, "figure"]] for name in overview["QUESTIONS"]}
     expected[MAP].insert(0, f"{published_gain():.1f}")
     expected[MAP] += ["89", readings(MAP).loc["89 rows", "figure"], confirmation.loc[OURS, "figure"]]
     expected[LDA].append(readings(LDA).loc["raw columns", "figure"])
@@ -104,3 +117,21 @@ def test_the_words_rest_on_the_recorded_results():
     assert leads.tolist() == ["raw columns", "more flexible kernels"]
     assert readings(LDA, "confirmation").loc["raw columns", "verdict"] == "not reproduced"
     assert readings(PNN).loc[OURS, "high"] < 0 < readings(PNN).loc["a unit on every row", "low"]
+
+
+def test_each_thick_bar_is_the_interval_in_the_ledger(overview):
+    ledger = load_ledger()
+    for ax, name in zip(overview["plot_findings"](ledger).axes, overview["QUESTIONS"], strict=True):
+        [ends] = ax.collections[0].get_segments()
+        printed = ledger.set_index("id").loc[name, ["low", "high"]].tolist()
+        assert ends[:, 0] == pytest.approx(printed, abs=0.051)
+
+
+@pytest.mark.parametrize("verdict", ["not reproduced", "depends on the RBF network's design and the score"])
+def test_the_figure_gives_the_ledgers_verdict_in_letters_that_a_phone_can_show(overview, verdict):
+    figure = overview["plot_findings"](load_ledger().assign(verdict=verdict))
+    for ax in figure.axes:
+        assert verdict in " ".join(ax.get_title("left").split())
+    phone, inches_per_point = 358, 1 / 72  # 390 pixels, less the page's margins
+    smallest = min(text.get_fontsize() for ax in figure.axes for text in [*ax.texts, *ax.get_xticklabels()])
+    assert smallest * inches_per_point * phone / figure.get_figwidth() >= 11

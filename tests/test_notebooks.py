@@ -84,6 +84,10 @@ def test_every_number_typed_at_a_silly_value_gets_one_sentence_before_any_work()
                     assert re.match(rf"ValueError: Parameter '{name}' must be (from|at least) ", sentence)
             reply(first.source)
 
+        for source, status in [("x = 5  # (0 to 1)", "error"), ("x = 5  # any size", "ok"), ("x = 7", "ok")]:
+            reply(source)  # a range goes with its comment
+            assert reply("check_parameters()")["status"] == status
+
 
 def test_it_opens_with_what_it_teaches_and_how_long_it_takes(chapter):
     opening = nbformat.read(chapter, 4).cells[0].source

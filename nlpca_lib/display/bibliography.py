@@ -8,6 +8,14 @@ from ..parameters import unknown_name
 from ..paths import DATA
 from .text import say
 
+_FORMS = {  # of the fields that an entry may have, in their order
+    "authors": "{authors}",
+    "year": " ({year})",
+    "title": ', "{title}"',
+    "venue": ", *{venue}*",
+    "doi": ", [doi:{doi}](<https://doi.org/{doi}>)",
+}
+
 
 def references(*keys: str, **noted: str) -> None:
     """Show a list of works from the bibliography, in the order of their keys.
@@ -27,19 +35,11 @@ def reference(key: str) -> str:
     """One work of the bibliography, as a line of Markdown."""
     if key not in _works():
         raise ValueError(unknown_name("reference", key, list(_works())))
-    return _entry(**_works()[key])
+    work = _works()[key]
+    parts = [form.format(**work) for field, form in _FORMS.items() if field in work]
+    return "".join(parts) + "."
 
 
 @cache
-def _works() -> dict[str, dict]:
-    return yaml.safe_load((DATA / "references.yml").read_text(encoding="utf-8"))
-
-
-def _entry(authors: str, title: str, venue: str = "", year: int | None = None, doi: str = "") -> str:
-    parts = [
-        f"{authors} ({year})" if year else authors,
-        f'"{title}"',
-        venue and f"*{venue}*",
-        doi and f"[doi:{doi}](<https://doi.org/{doi}>)",
-    ]
-    return ", ".join(filter(None, parts)) + "."
+def _works() -> dict:
+    return yaml.safe_load((DATA / "references.yml").read_bytes())

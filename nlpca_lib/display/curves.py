@@ -1,6 +1,6 @@
 """Figures of a fitted mode: its curve among the rows, and each variable along it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 from typing import Any
 
@@ -10,10 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.pipeline import Pipeline
 
 from ..reduction.linear import PCA
+from .figures import figure_and_axes
 from .style import BLACK, CLASS_COLOURS, COLOURS
 from .text import plain_label
 
@@ -47,8 +48,8 @@ def plot_curve(
         What to call each column of X.
     ax : Axes, optional
     """
-    ax = ax or plt.subplots(figsize=(5.6, 4))[1]
-    table, curve = pd.DataFrame(X), trace_curve(model, X)
+    figure, ax = figure_and_axes(ax, (5.6, 4))
+    table = pd.DataFrame(X)
     if columns is None and table.shape[1] > 2:
         points, curve = _in_principal_plane(model, X)
         labels = ["principal component 1", "principal component 2"]
@@ -57,16 +58,13 @@ def plot_curve(
         shown = _positions(table, table.columns if columns is None else columns)
         if len(shown) != 2:
             raise ValueError(f"A curve is drawn in two columns; got {len(shown)}.")
-        points, curve = table.iloc[:, shown].to_numpy(float), curve[:, shown]
+        points, curve = table.iloc[:, shown].to_numpy(float), trace_curve(model, X)[:, shown]
         labels = [_names(table, names)[column] for column in shown]
-    _scatter(ax, points[:, 0], points[:, 1], y)
-    ax.plot(*curve.T, color=COLOURS["NLPCA"] if y is None else BLACK)
+    colouring = _Colouring(y, len(table))
+    colouring.scatter(ax, *points.T)
+    ax.plot(*curve.T, color=colouring.line)
     ax.set(xlabel=labels[0], ylabel=labels[1])
-    figure: Any = ax.get_figure(root=True)
-    if _is_continuous(y):
-        _add_colour_bar([ax], y)
-    elif _has_legend(y):
-        ax.legend()
+    colouring.add_key(figure, [ax], ax.legend)
     return figure
 
 
@@ -99,36 +97,35 @@ def plot_variables(
     figure = plt.figure(figsize=(max(4, 2.1 * across), 0.6 + 1.8 * down), layout="constrained")
     along = _range_of_scores(model, X)
     curve, labels = _rebuild(model, along), _names(table, names)
-    colour = COLOURS["NLPCA"] if y is None else BLACK
+    colouring = _Colouring(y, len(table))
     for panel, column in enumerate(shown, start=1):
         ax = figure.add_subplot(down, across, panel, ylabel=labels[column])
-        _scatter(ax, scores, values[:, column], y)
-        ax.plot(along, curve[:, column], color=colour)
+        colouring.scatter(ax, scores, values[:, column])
+        ax.plot(along, curve[:, column], color=colouring.line)
         if bands is not None:
             lower, upper = bands.lower[:, column], bands.upper[:, column]
-            ax.fill_between(bands.scores, lower, upper, color=colour, alpha=0.3, linewidth=0, zorder=2)
+            ax.fill_between(
+                bands.scores, lower, upper, color=colouring.line, alpha=0.3, linewidth=0, zorder=2
+            )
     figure.supxlabel(
         "angle round the loop" if _nlpca(model).circular else "score along the curve", size="medium"
     )
-    if _is_continuous(y):
-        _add_colour_bar(figure.axes, y)
-    elif _has_legend(y):
-        figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    colouring.add_key(figure, figure.axes, figure.legend, loc="outside upper center", ncols=4)
     return figure
 
 
-def trace_curve(model: Any, X: ArrayLike) -> np.ndarray:
+def trace_curve(model: Any, X: ArrayLike) -> NDArray:
     """Points along the first mode's curve, over the range of scores that the rows of X have."""
     return _rebuild(model, _range_of_scores(model, X))
 
 
-def draw_points(ax: Axes, X: np.ndarray) -> None:
+def draw_points(ax: Axes, X: NDArray) -> None:
     """The first two columns as grey dots, on named axes of equal scale."""
-    _scatter(ax, X[:, 0], X[:, 1], None)
+    ax.plot(*X[:, :2].T, ".", color=COLOURS["data"])
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
 
 
-def draw_curve(ax: Axes, model: Any, X: np.ndarray) -> None:
+def draw_curve(ax: Axes, model: Any, X: NDArray) -> None:
     """The first two columns of `trace_curve`, as a line."""
     ax.plot(*trace_curve(model, X)[:, :2].T, color=COLOURS["NLPCA"])
 
@@ -137,16 +134,16 @@ def _nlpca(model: Any) -> Any:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
-def _range_of_scores(model: Any, X: ArrayLike) -> np.ndarray:
+def _range_of_scores(model: Any, X: ArrayLike) -> NDArray:
     scores = [-np.pi, np.pi] if _nlpca(model).circular else np.asarray(model.transform(X))[:, 0]
     return np.linspace(min(scores), max(scores), 600)
 
 
-def _rebuild(model: Any, scores: np.ndarray) -> np.ndarray:
+def _rebuild(model: Any, scores: NDArray) -> NDArray:
     return np.asarray(model.inverse_transform(scores[:, None]))
 
 
-def _in_principal_plane(model: Any, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def _in_principal_plane(model: Any, X: ArrayLike) -> tuple[NDArray, NDArray]:
     """The rows and the curve in two principal components of what the network sees."""
     seen = model[:-1].transform(X) if isinstance(model, Pipeline) and len(model) > 1 else X
     points, curve = _nlpca(model).impute(seen), trace_curve(_nlpca(model), seen)
@@ -166,37 +163,36 @@ def _names(table: pd.DataFrame, names: Sequence[str] | None) -> list[str]:
     return [plain_label(name) for name in (own if names is None else names)]
 
 
-def _is_continuous(y: ArrayLike | None) -> bool:
-    values = pd.Series(y).infer_objects()
-    if values.dtype.kind == "f" and (values % 1).any():
-        return True
-    return values.dtype.kind in "iufmM" and values.nunique() > len(CLASS_COLOURS)
+class _Colouring:
+    """Dots in the colour of their value or their class in y, or grey for a row that has none."""
 
+    def __init__(self, y: ArrayLike | None, n_rows: int) -> None:
+        self.line = COLOURS["NLPCA"] if y is None else BLACK
+        self.values = values = pd.Series(index=range(n_rows)) if y is None else pd.Series(y).infer_objects()
+        self.kind = values.dtype.kind
+        has_fractions = self.kind == "f" and (values % 1).any()
+        self.is_scale = has_fractions or (self.kind in "iufmM" and values.nunique() > len(CLASS_COLOURS))
 
-def _has_legend(y: ArrayLike | None) -> bool:
-    return 0 < pd.Series(y).nunique() <= MAX_LEGEND
+    def scatter(self, ax: Axes, across: NDArray, up: NDArray) -> None:
+        known = self.values.notna().to_numpy()
+        ax.plot(across[~known], up[~known], ".", color=COLOURS["data"])
+        if self.is_scale:
+            shades = self.values[known]
+            if self.kind == "m":
+                shades = shades / pd.Timedelta(days=1)
+            shades = date2num(shades) if self.kind == "M" else shades.astype(float)
+            self.dots = ax.scatter(across[known], up[known], c=shades, s=10, linewidths=0)
+            return
+        codes, classes = pd.factorize(self.values, sort=True)
+        for code, name in enumerate(classes):
+            members, colour = codes == code, CLASS_COLOURS[code % len(CLASS_COLOURS)]
+            ax.plot(across[members], up[members], ".", color=colour, alpha=0.7, label=plain_label(name))
 
-
-def _add_colour_bar(axes: list[Any], y: ArrayLike | None) -> None:
-    values = pd.Series(y).infer_objects()
-    dots = next(each for each in reversed(axes[0].collections) if each.get_array() is not None)
-    bar = axes[0].figure.colorbar(dots, ax=axes, label=plain_label(values.name or ""))
-    if values.dtype.kind == "M":
-        bar.ax.yaxis_date()
-
-
-def _scatter(ax: Axes, across: np.ndarray, up: np.ndarray, y: ArrayLike | None) -> None:
-    """Dots in the colour of their value or their class, or grey for a row that has none."""
-    values = pd.Series(index=range(len(up))) if y is None else pd.Series(y).infer_objects()
-    known = values.notna().to_numpy()
-    ax.plot(across[~known], up[~known], ".", color=COLOURS["data"])
-    if _is_continuous(y):
-        if values.dtype.kind == "m":
-            values = values / pd.Timedelta(days=1)
-        shades = date2num(values[known]) if values.dtype.kind == "M" else values[known].astype(float)
-        ax.scatter(across[known], up[known], c=shades, s=10, linewidths=0)
-        return
-    codes, classes = pd.factorize(values, sort=True)
-    for code, name in enumerate(classes):
-        members, colour = codes == code, CLASS_COLOURS[code % len(CLASS_COLOURS)]
-        ax.plot(across[members], up[members], ".", color=colour, alpha=0.7, label=plain_label(name))
+    def add_key(self, figure: Figure, axes: list, legend: Callable, **place: Any) -> None:
+        """A colour bar beside the axes, or else the legend of their classes."""
+        if self.is_scale:
+            bar = figure.colorbar(self.dots, ax=axes, label=plain_label(self.values.name or ""))
+            if self.kind == "M":
+                bar.ax.yaxis_date()
+        elif 0 < self.values.nunique() <= MAX_LEGEND:
+            legend(*axes[0].get_legend_handles_labels(), **place)

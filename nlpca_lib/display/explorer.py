@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import ipywidgets
 import numpy as np
-from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from ..parameters import has_reader
 from ..results import BOOK_SWITCH
 from .figures import alt_text, as_text, publish, render, screen_width
 
@@ -62,7 +61,7 @@ def explore(
     first = len(values) // 2 if start is None else values.index(start)
     alt = alt_text(caption, alt)
 
-    live = _has_reader()
+    live = has_reader()
     if not live and os.environ.get(BOOK_SWITCH) != "1":
         publish(render(draw(values[first])), caption, alt)
         return
@@ -84,8 +83,10 @@ def explore(
         publish(frames[first], caption, alt, explorer=stored)
 
 
-def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int) -> ipywidgets.VBox:
+def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int) -> Any:
     """A slider above an image that shows the chosen frame."""
+    import ipywidgets  # only a reader needs it, and every kernel would wait for it
+
     slider = ipywidgets.SelectionSlider(
         options=[(label, position) for position, label in enumerate(labels)],
         value=first,
@@ -96,9 +97,3 @@ def slider_widget(name: str, labels: list[str], frames: list[bytes], first: int)
     image = ipywidgets.Image(width=screen_width(frames[first]))
     ipywidgets.dlink((slider, "value"), (image, "value"), frames.__getitem__)
     return ipywidgets.VBox([slider, image])
-
-
-def _has_reader() -> bool:
-    """Whether someone could move a slider: papermill, nbconvert and nbval declare that no one can type."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    return kernel is not None and kernel.get_parent()["content"].get("allow_stdin", False)

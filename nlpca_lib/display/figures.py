@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -16,6 +17,11 @@ from .text import entities, say
 
 DOTS_PER_INCH = 144
 SCREEN_DOTS_PER_INCH = 96
+
+
+def figure_and_axes(ax: Axes | None, size: tuple[float, float]) -> tuple[Any, Axes]:
+    """The caller's axes and their figure, or else new ones of this size."""
+    return (ax.get_figure(root=True), ax) if ax else plt.subplots(figsize=size, layout="constrained")
 
 
 def render(figure: Figure) -> bytes:

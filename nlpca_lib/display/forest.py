@@ -1,11 +1,9 @@
 """Forest plots: one line for each estimate and its interval."""
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from .style import BLACK, BLUE, COLOURS, GREY
+from .style import BLUE, COLOURS, GREY
 
 
 def draw_intervals(ax: Axes, rows: pd.DataFrame, colour: str = BLUE, margin: float = 0) -> None:
@@ -19,13 +17,7 @@ def draw_intervals(ax: Axes, rows: pd.DataFrame, colour: str = BLUE, margin: flo
     ax.tick_params(axis="y", length=0)
 
 
-def draw_forest(
-    ax: Axes,
-    tables: pd.DataFrame,
-    pooled: tuple[float, float, float],
-    margin: float = 0,
-    published: float | None = None,
-) -> None:
+def draw_forest(ax: Axes, tables: pd.DataFrame, pooled: tuple, margin: float = 0) -> None:
     """One line for each row of `tables`, and below them the pooled interval as a diamond."""
     draw_intervals(ax, tables, margin=margin)
     (mean, low, high), foot = pooled, len(tables) + 0.6
@@ -33,21 +25,3 @@ def draw_forest(
     ax.set_yticks([*range(len(tables)), foot], [*tables.index, "pooled"], fontsize=8)
     ax.yaxis.get_major_ticks()[-1].label1.set(fontweight="bold", color=COLOURS["ours"])
     ax.set_ylim(foot + 1, -1)
-    if published is not None:
-        ax.axvline(published, color=BLACK, linestyle="--", linewidth=1)
-        ax.text(published, foot, f"  published: {published:+.1f}", fontsize=8.5, va="center")
-
-
-def plot_forest(
-    results: pd.DataFrame,
-    pooled: tuple[float, float, float],
-    label: str,
-    margin: float = 0,
-    published: float | None = None,
-) -> Figure:
-    """A forest plot of one comparison's rows of the recorded study, with the largest estimate on top."""
-    figure, ax = plt.subplots(figsize=(6.4, 1.2 + 0.145 * len(results)))
-    tables = results.set_index("table").sort_values("estimate", ascending=False, kind="stable")
-    draw_forest(ax, tables, pooled, margin, published)
-    ax.set_xlabel(label)
-    return figure

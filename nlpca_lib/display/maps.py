@@ -11,21 +11,24 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from ..classifiers.som import BaseSOM
 from ..classifiers.som_classifier import SOMClassifier
 from ..numerics.lattice import neighbours
+from .figures import figure_and_axes
 from .style import BLACK, CLASS_COLOURS
 from .text import plain_label
 
 MAX_NUMBERED_UNITS = 150  # on a larger map the counts would not fit their tiles
 MAX_PLANES = 36
+SIZE = 5, 3.6
 
 
 def plot_u_matrix(som: BaseSOM, ax: Axes | None = None) -> Figure:
     """The U-matrix: dark tiles are far from their neighbours, so they mark gaps between clusters."""
-    figure, ax = _figure_and_axes(ax)
+    figure, ax = figure_and_axes(ax, SIZE)
     tiles = draw_tiles(som, ax, array=som.u_matrix().ravel(), cmap="bone_r")
     figure.colorbar(tiles, ax=ax, shrink=0.8, label="mean distance to neighbours")
     return figure
@@ -44,8 +47,8 @@ def plot_labelled_map(
             "This map has no classes to draw: a SOM ignores labels. Fit SOMClassifier(...).fit(X, y) "
             "instead, or draw this map with plot_u_matrix or plot_component_planes."
         )
-    figure, ax = _figure_and_axes(ax)
-    n_classes, hits = len(som.classes_), som.hits_.ravel()
+    figure, ax = figure_and_axes(ax, SIZE)
+    n_classes, hits = len(som.classes_), som.hits_
     palette = to_rgba_array(list(colours or CLASS_COLOURS))[:n_classes]
     if len(palette) < n_classes:
         palette = plt.colormaps["turbo"](np.linspace(0.1, 0.9, n_classes))
@@ -54,8 +57,8 @@ def plot_labelled_map(
     faces = palette[shares.argmax(axis=1)]
     faces[:, 3] *= shares.max(axis=1) ** 2
     draw_tiles(som, ax, facecolors=faces, edgecolors="0.8")
-    if len(hits) <= MAX_NUMBERED_UNITS:
-        for (x, y), count in zip(som.positions_.reshape(-1, 2)[hits > 0], hits[hits > 0], strict=True):
+    if hits.size <= MAX_NUMBERED_UNITS:
+        for (x, y), count in zip(som.positions_[hits > 0], hits[hits > 0], strict=True):
             ax.text(x, y, str(count), ha="center", va="center", fontsize=7, in_layout=False)
     if legend:
         patches, names = [Patch(facecolor=colour) for colour in palette], map(_wrapped, som.classes_)
@@ -63,7 +66,7 @@ def plot_labelled_map(
     return figure
 
 
-def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: np.ndarray | None = None) -> Figure:
+def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: NDArray | None = None) -> Figure:
     """One picture of the map per column, coloured by that column of the weights.
 
     `weights`, with one row per unit, replaces the map's own: pass them unstandardised to read real units.
@@ -85,7 +88,7 @@ def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: np.nda
     return figure
 
 
-def draw_mesh(ax: Axes, weights: np.ndarray, positions: np.ndarray, colour: str = BLACK) -> None:
+def draw_mesh(ax: Axes, weights: NDArray, positions: NDArray, colour: str = BLACK) -> None:
     """Draw a map with two-column weights among its data, joining each unit to its neighbours."""
     weights, positions = weights.reshape(-1, 2), positions.reshape(-1, 2)
     links = list(weights[neighbours(positions)])
@@ -101,25 +104,16 @@ def draw_tiles(som: BaseSOM, ax: Axes, **look: object) -> PolyCollection:
     sides = 6 if som.topology == "hexagonal" else 4
     angles = (2 * np.arange(sides) + 1) * np.pi / sides
     corners = np.column_stack([np.cos(angles), np.sin(angles)]) / (2 * np.cos(np.pi / sides))
-    tiles = PolyCollection(
-        list(som.positions_.reshape(-1, 1, 2) + corners), linewidths=0.5, edgecolors="face"
-    )
+    tiles = PolyCollection(som.positions_.reshape(-1, 1, 2) + corners, linewidths=0.5, edgecolors="face")
     tiles.set(**look)
     ax.add_collection(tiles)
     ax.margins(0.01)
     ax.set(aspect="equal", xlabel="map column", ylabel="map row", frame_on=False)
     for axis, places in [(ax.xaxis, som.positions_[0, :, 0]), (ax.yaxis, som.positions_[:, 0, 1])]:
         step = 1 + len(places) // 9
-        axis.set_ticks(places[::step], [str(number) for number in range(1, len(places) + 1, step)])
+        axis.set_ticks(places[::step], range(1, len(places) + 1, step))
     ax.tick_params(length=0, labelsize="small")
     return tiles
-
-
-def _figure_and_axes(ax: Axes | None) -> tuple[Figure, Axes]:
-    ax = ax or plt.subplots(figsize=(5, 3.6), layout="constrained")[1]
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    return figure, ax
 
 
 def _wrapped(text: object) -> str:
