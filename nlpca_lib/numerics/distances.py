@@ -22,10 +22,10 @@ def tiles(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
-def product_tiles(left: NDArray, right: NDArray) -> Tiles:
-    """The tiles of ``left @ right``."""
+def product_tiles(left: NDArray, right: NDArray, lower: bool = False) -> Tiles:
+    """The tiles of ``left @ right``. If `lower`, each stops once it has passed the diagonal."""
     for rows in tiles(len(left), right.shape[1]):
-        yield rows, left[rows] @ right
+        yield rows, left[rows] @ (right[:, : rows.stop] if lower else right)
 
 
 def squared_lengths(rows: NDArray) -> NDArray:

@@ -26,10 +26,10 @@ def _centred(array: NDArray) -> NDArray:
 
 
 class _Gram:
-    """A kernel matrix K. BLAS reads and writes only its lower triangle, which halves the wait for memory."""
+    """A kernel matrix K. Only its lower triangle is computed and read, which halves the work."""
 
     def __init__(self, X: NDArray, kernel: Kernel, dtype: type = float) -> None:
-        self.lower = kernel.matrix(X, X, dtype)
+        self.lower = kernel.matrix(X, X, dtype, lower=True)
         self.rounding = rounding_level(self.lower)
         self._symv = linalg.get_blas_funcs("symv", [self.lower])
         self.means = self.column_means()

@@ -23,11 +23,11 @@ class Kernel(NamedTuple):
     degree: int = 2
     coef0: float = 1
 
-    def matrix(self, A: NDArray, B: NDArray, dtype: type = float) -> NDArray:
-        """The kernel between each row of A and each row of B, of shape (len(A), len(B))."""
+    def matrix(self, A: NDArray, B: NDArray, dtype: type = float, lower: bool = False) -> NDArray:
+        """The kernel between each row of A and each row of B. If `lower`, only the lower triangle is set."""
         K: NDArray = np.empty((len(A), len(B)), dtype)
-        for rows, tile in self._tiles(A, B):
-            K[rows] = tile
+        for rows, tile in self._tiles(A, B, lower):
+            K[rows, : tile.shape[1]] = tile
         return K
 
     @one_blas_thread()
@@ -35,18 +35,19 @@ class Kernel(NamedTuple):
         """``matrix(A, B) @ weights``, without ever holding the matrix."""
         return np.concatenate([tile @ weights for _, tile in self._tiles(A, B)])
 
-    def _tiles(self, A: NDArray, B: NDArray) -> Tiles:
+    def _tiles(self, A: NDArray, B: NDArray, lower: bool = False) -> Tiles:
         name, gamma, degree, coef0 = self
         if name == "rbf":
-            return _gaussian_tiles(A, B, gamma)
+            return _gaussian_tiles(A, B, gamma, lower)
         if name == "poly":
-            return ((rows, (tile + coef0) ** degree) for rows, tile in product_tiles(A, gamma * B.T))
+            products = product_tiles(A, gamma * B.T, lower)
+            return ((rows, (tile + coef0) ** degree) for rows, tile in products)
         if name == "linear":
-            return product_tiles(A, B.T)
+            return product_tiles(A, B.T, lower)
         raise ValueError(f"kernel must be one of {KERNELS}; got {name!r}.")
 
 
-def _gaussian_tiles(A: NDArray, B: NDArray, gamma: float) -> Tiles:
+def _gaussian_tiles(A: NDArray, B: NDArray, gamma: float, lower: bool) -> Tiles:
     """exp(-gamma |a - b|²), Eq. (4.3) and (5.1)."""
     left, right = distance_factors(A, B)  # left @ right holds the squared distances
     radius_a, radius_b = np.sqrt(left[:, -1].max()), np.sqrt(right[-2].max())
@@ -55,7 +56,7 @@ def _gaussian_tiles(A: NDArray, B: NDArray, gamma: float) -> Tiles:
             yield rows, exp_in_place(-gamma * cdist(A[rows], B, "sqeuclidean"))
         return
     may_underflow = -gamma * (radius_a + radius_b) ** 2 < MIN_EXPONENT
-    for rows, tile in product_tiles(left, -gamma * right):
+    for rows, tile in product_tiles(left, -gamma * right, lower):
         yield rows, exp_in_place(tile) if may_underflow else np.exp(tile, out=tile)
 
 
