@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
+from nlpca_lib.reduction.nlpca.estimator import MAX_ITER
 from nlpca_lib.reduction.nlpca.fit import Autoencoder
-from nlpca_lib.reduction.nlpca.race import plan_heats
-from nlpca_lib.reduction.nlpca.settings import MAX_ITER
+from nlpca_lib.reduction.nlpca.trainers import plan_race
 
 Peer = Callable[[int], float]
 
@@ -54,7 +54,7 @@ def jax_lbfgs(X: np.ndarray, hidden: int, restarts: int, codes: int = 1, raced: 
         # Our last heat stops once it has converged, which takes about a fifth of the steps.
         heats = [
             (runs, rows, min(steps, 20) / 20)
-            for runs, rows, steps in plan_heats(restarts, len(X), MAX_ITER["lm"])
+            for runs, rows, steps in plan_race(restarts, len(X), MAX_ITER["lm"])
         ]
     starts, samples = (
         jnp.asarray(starts[0], jnp.float32),

@@ -94,7 +94,7 @@ def _variable_projection(X: np.ndarray) -> Comparison:
             return np.hstack(jacobian(layers, backward(layers, np.eye(3)[..., None] * np.ones(len(X))))).T
 
         def residual(weights: np.ndarray) -> np.ndarray:
-            return net.network.residual(weights, X.T, X.T).ravel()
+            return (net.network.predict(weights, X.T) - X.T).ravel()
 
         net.weights = least_squares(residual, net.weights, slopes, method="lm", ftol=1e-4, x_scale=1.0).x
 

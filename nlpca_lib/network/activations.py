@@ -28,6 +28,12 @@ def _along_circle(error: np.ndarray, sigma: np.ndarray, x: np.ndarray) -> np.nda
     return (error - x * np.sum(error * x, axis=-2, keepdims=True)) / _radius(sigma)
 
 
+def _leading_units(signal: np.ndarray) -> np.ndarray:
+    """Of every k rows, the first keeps only its first unit, the second two units, and the last all k."""
+    units, rows = signal.shape[-2:]
+    return signal * (np.arange(rows) % units >= np.arange(units)[:, None])
+
+
 ACTIVATIONS = {
     "identity": Activation(lambda sigma: sigma, lambda error, sigma, x: error),
     "sigmoid": Activation(_sigmoid, lambda error, sigma, x: error * (x * (1 - x))),
@@ -37,4 +43,6 @@ ACTIVATIONS = {
     ),
     # Two units held on the unit circle carry one angle (Kirby and Miranda, 1996).
     "circle": Activation(lambda sigma: sigma / _radius(sigma), _along_circle),
+    # A unit that is cut off sends nothing forward, and gets no error back: see hierarchy.py.
+    "nested": Activation(_leading_units, lambda error, sigma, x: _leading_units(error)),
 }

@@ -7,7 +7,6 @@ call serves one network, a stack of restarts, or a stack of restarts on each of 
 """
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ class Layer(NamedTuple):
 class Network:
     """The shape of a perceptron: its layer sizes and one activation for each layer after the input."""
 
-    n_terms = 1  # of the loss: see `terms`
+    copies = 1  # of each row that it trains on; a hierarchical network needs several
 
     def __init__(self, sizes: Sequence[int], activations: Sequence[str]) -> None:
         self.sizes, self.activations = tuple(sizes), tuple(activations)
@@ -66,33 +65,22 @@ class Network:
         """The outputs of the last layer."""
         return self.forward(weights, x, part)[-1].outputs
 
-    def terms(self, weights: np.ndarray, x: np.ndarray, stop: int | None = None) -> list[list[Layer]]:
-        """A forward pass, as far as layer `stop`, for each term of the loss. A perceptron has one."""
-        return [self.forward(weights, x, slice(stop))]
-
-    def residual(self, weights: np.ndarray, x: np.ndarray, target: np.ndarray) -> np.ndarray:
-        """The outputs minus the target, with the rows of one term after those of another."""
-        return join_terms([layers[-1].outputs - target for layers in self.terms(weights, x)])
-
     def loss(self, weights: np.ndarray, residual: np.ndarray, penalty: float = 0.0) -> np.ndarray:
         """Eq. (2.3) and eq. 6, ½ Σ residual², averaged over rows, plus ½ penalty Σ w².
 
         With the input as the target, it is half of Eq. (3.1), and with a penalty half of Eq. (3.5).
         """
         squares = np.einsum("...ij,...ij->...", residual, residual) / residual.shape[-1]
-        return 0.5 * (squares + penalty * (weights**2 @ self.penalised) if penalty else squares)
+        return 0.5 * (squares + penalty * (weights**2 @ self.penalised))
 
     def loss_and_gradient(
         self, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float = 0.0
     ) -> tuple[np.ndarray, np.ndarray]:
         """The loss, and its gradient with respect to the flat weights."""
-        terms, losses, slopes = self.terms(weights, x), [], []
-        for layers in terms:
-            residual = layers[-1].outputs - target
-            losses.append(self.loss(weights, residual, penalty))
-            slopes.append(gradient(layers, backward(layers, residual)))
-        slope = reduce(np.add, slopes) / (len(terms) * x.shape[-1]) + penalty * self.penalised * weights
-        return reduce(np.add, losses) / len(terms), slope
+        layers = self.forward(weights, x)
+        residual = layers[-1].outputs - target
+        slope = gradient(layers, backward(layers, residual)) / x.shape[-1]
+        return self.loss(weights, residual, penalty), slope + penalty * self.penalised * weights
 
 
 def with_bias_input(x: np.ndarray) -> np.ndarray:
@@ -101,11 +89,6 @@ def with_bias_input(x: np.ndarray) -> np.ndarray:
     inputs[..., 0, :] = 1
     inputs[..., 1:, :] = x
     return inputs
-
-
-def join_terms(signals: list[np.ndarray]) -> np.ndarray:
-    """The rows of one term after those of another."""
-    return signals[0] if len(signals) == 1 else np.concatenate(signals, axis=-1)
 
 
 def snap(weights: np.ndarray, grid: float) -> np.ndarray:

@@ -29,5 +29,5 @@ def descend(
             step = momentum * step - learning_rate / (1 + decay * t) * slope
             weights = snap(weights + step, grid)
             history.append(loss)
-        history.append(network.loss(weights, network.residual(weights, x, target), penalty))
+        history.append(network.loss(weights, network.predict(weights, x) - target, penalty))
     return weights, np.nan_to_num(history, nan=np.inf, posinf=np.inf)

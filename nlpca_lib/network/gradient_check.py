@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 import numpy as np
+from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
 from .mlp import MLP
@@ -51,13 +52,11 @@ def gradient_check(
             f"gradient must return {numerical.size} values in a flat array, or one (dW, db) per layer; "
             f"got {type(claimed).__name__} of shape {np.shape(claimed)}."
         )
-    norms = np.array(
-        [
-            [np.linalg.norm(v[s]) for s in net.network.slices]
-            for v in (claimed - numerical, claimed, numerical)
-        ]
-    )
-    return norms[0] / np.maximum(norms[1:].max(axis=0), np.finfo(float).tiny)
+    errors = []
+    for layer in net.network.slices:
+        size = max(norm(claimed[layer]), norm(numerical[layer]))
+        errors.append(norm(claimed[layer] - numerical[layer]) / (size or 1))
+    return np.array(errors)
 
 
 def numerical_gradient(net: MLP, X: ArrayLike, Y: ArrayLike) -> np.ndarray:
@@ -71,5 +70,5 @@ def numerical_gradient(net: MLP, X: ArrayLike, Y: ArrayLike) -> np.ndarray:
     for index in range(len(slopes)):
         moved = net.weights.astype(complex)
         moved[index] += 1j * STEP
-        slopes[index] = net.network.loss(moved, net.network.residual(moved, x, target)).imag / STEP
+        slopes[index] = net.network.loss(moved, net.network.predict(moved, x) - target).imag / STEP
     return slopes

@@ -102,8 +102,8 @@ class MLP:
 
     def loss(self, X: ArrayLike, Y: ArrayLike) -> float:
         """E = ½ Σ_k (output_k - Y_k)², averaged over rows."""
-        residual = self.network.residual(self.weights, *self.signals(X, Y))
-        return float(self.network.loss(self.weights, residual))
+        x, target = self.signals(X, Y)
+        return float(self.network.loss(self.weights, self.network.predict(self.weights, x) - target))
 
     def deltas(self, X: ArrayLike, Y: ArrayLike) -> list[np.ndarray]:
         """Each row's own Δ = ∂E/∂σ at every layer after the input, of shape (n_rows, units)."""

@@ -5,26 +5,26 @@ weights are searched (variable projection: Golub and Pereyra, 1973). And the wei
 reach every output through the same few units, so their part of J need not be formed for each output.
 """
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from .delta_rule import Layer, Network, backward, jacobian, join_terms, with_bias_input
+from .delta_rule import Layer, Network, backward, jacobian, with_bias_input
 
 RIDGE = 1e-7  # keeps the output layer solvable when two hidden units do the same thing
+CHUNK = 4096  # rows whose Jacobian is held at one time
 
-Sums = tuple[np.ndarray, np.ndarray, np.ndarray]  # Jᵀr, JᵀJ and Jᵀ basis, for one term of the loss
+Sums = tuple[np.ndarray, np.ndarray, np.ndarray]  # Jᵀr, JᵀJ and Jᵀ basis, over some of the rows
 
 
 class Fit(NamedTuple):
     """A stack of networks whose output layers have just been solved."""
 
     weights: np.ndarray
-    terms: list[list[Layer]]  # for each term of the loss, all but the output layer
+    layers: list[Layer]  # all but the output layer
     V: np.ndarray  # the output layer's weights, biases aside
     basis: np.ndarray  # orthonormal rows that span whatever the output layer can produce
-    residual: np.ndarray  # with the rows of one term after those of another, as `basis` has them
+    residual: np.ndarray
     loss: np.ndarray
 
 
@@ -32,9 +32,8 @@ def solve_output_layer(
     network: Network, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float
 ) -> Fit:
     """Set the output layer's weights, in place, by least squares."""
-    terms, last = network.terms(weights, x, stop=-1), network.slices[-1]
-    h = with_bias_input(join_terms([layers[-1].outputs for layers in terms]))
-    target = join_terms([target] * len(terms))
+    layers, last = network.forward(weights, x, slice(-1)), network.slices[-1]
+    h = with_bias_input(layers[-1].outputs)
     gram = h @ h.mT
     diagonal = np.einsum("nii->ni", gram)  # a view
     # Large unbounded outputs would swamp the ridge, so the diagonal is also raised in proportion.
@@ -44,19 +43,21 @@ def solve_output_layer(
     W = target @ basis.mT @ whiten
     weights[:, last] = W.reshape(len(W), -1)
     residual = W @ h - target
-    return Fit(weights, terms, W[..., 1:], basis, residual, network.loss(weights, residual, penalty))
+    return Fit(weights, layers, W[..., 1:], basis, residual, network.loss(weights, residual, penalty))
 
 
 def linearise(network: Network, fit: Fit, penalty: float) -> tuple[np.ndarray, np.ndarray]:
     """The slope Jᵀr and the curvature JᵀJ of the loss, in the weights before the output layer."""
     has_bottleneck = len(network.sizes) > 3 and network.sizes[-3] < network.sizes[-1]
     sums = sums_through_bottleneck if has_bottleneck else sums_for_each_output
-    rows, by_term = fit.residual.shape[-1], []
-    rows_each = rows // len(fit.terms)
-    for k, layers in enumerate(fit.terms):
-        own = np.s_[..., k * rows_each : (k + 1) * rows_each]
-        by_term.append(sums(layers, fit.V, fit.residual[own], fit.basis[own]))
-    Jr, JJ, Jb = (reduce(np.add, parts) for parts in zip(*by_term, strict=True))
+    rows, copies = fit.residual.shape[-1], network.copies
+    size = copies * min(CHUNK, 1 + rows // copies**2)  # copies of a row stay together, and add no memory
+    by_chunk = []
+    for start in range(0, rows, size):
+        chunk = np.s_[..., start : start + size]
+        layers = [Layer(W, x[chunk], sigma[chunk], y[chunk], kind) for W, x, sigma, y, kind in fit.layers]
+        by_chunk.append(sums(layers, fit.V, fit.residual[chunk], fit.basis[chunk]))
+    Jr, JJ, Jb = map(sum, zip(*by_chunk, strict=True))
     searched = Jr.shape[-1]
     decay = penalty * network.penalised[:searched]
     # Whatever the output layer can undo costs nothing, so it leaves the curvature.

@@ -1,18 +1,18 @@
 """The two trainers, applied to one `MLP`."""
 
 from copy import copy
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
+from .constraints import check_training
 from .delta_rule import Network
 from .descent import descend
 from .levenberg_marquardt import levenberg_marquardt
 from .mlp import MLP
 
 
+@check_training
 def train_delta_rule(
     net: MLP,
     X: ArrayLike,
@@ -46,16 +46,13 @@ def train_delta_rule(
     ndarray of shape (max_iter + 1,)
         The loss at the start and after each step; infinite once too large a rate has made it overflow.
     """
-    _check(max_iter, penalty)
-    check_scalar(learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
-    check_scalar(decay, "decay", Real, min_val=0)
-    check_scalar(momentum, "momentum", Real, min_val=0, max_val=1, include_boundaries="left")
     net.weights, history = descend(
         net.network, net.weights, *net.signals(X, Y), penalty, max_iter, learning_rate, decay, momentum
     )
     return history
 
 
+@check_training
 def train_levenberg_marquardt(
     net: MLP, X: ArrayLike, Y: ArrayLike, *, max_iter: int = 200, tol: float = 1e-8, penalty: float = 0.0
 ) -> np.ndarray:
@@ -88,7 +85,6 @@ def train_levenberg_marquardt(
     ndarray of shape (n_steps + 1,)
         The loss at the start and after each step.
     """
-    _check(max_iter, penalty)
     x, target = net.signals(X, Y)
     centre, spread = x.mean(axis=1), np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), 1)
     offset, scale = np.zeros(len(target)), 1.0
@@ -129,8 +125,3 @@ def _in_new_units(
     last[:, 0] -= offset
     last /= scale
     return weights
-
-
-def _check(max_iter: int, penalty: float) -> None:
-    check_scalar(max_iter, "max_iter", Integral, min_val=1)
-    check_scalar(penalty, "penalty", Real, min_val=0)

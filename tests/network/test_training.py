@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from nlpca_lib import MLP
+from nlpca_lib.network import normal_equations
 from nlpca_lib.network.delta_rule import Network
 from nlpca_lib.network.levenberg_marquardt import levenberg_marquardt
 from nlpca_lib.network.normal_equations import (
@@ -118,8 +119,26 @@ def test_sums_through_a_bottleneck_equal_those_of_the_whole_jacobian(codes, bott
     network = Network([5, 4, codes, 3, 5], ["tanh", bottleneck, "sigmoid", "identity"])
     x = rng.normal(size=(2, 5, 20))
     fit = solve_output_layer(network, network.random_weights(rng, 2), x, x, 0.01)
-    arguments = fit.terms[0], fit.V, fit.residual, fit.basis
+    arguments = fit.layers, fit.V, fit.residual, fit.basis
     for quick, plain in zip(
         sums_through_bottleneck(*arguments), sums_for_each_output(*arguments), strict=True
     ):
         assert_allclose(quick, plain, atol=1e-10)
+
+
+def test_sums_over_chunks_of_rows_equal_those_over_all(monkeypatch):
+    rng = np.random.default_rng(0)
+    network = Network([3, 4, 1, 4, 3], ["tanh", "identity"] * 2)
+    x = rng.normal(size=(2, 3, 20))
+    fit = solve_output_layer(network, network.random_weights(rng, 2), x, x, 0.01)
+    whole = normal_equations.linearise(network, fit, 0.01)
+    monkeypatch.setattr(normal_equations, "CHUNK", 7)
+    for chunked, expected in zip(normal_equations.linearise(network, fit, 0.01), whole, strict=True):
+        assert_allclose(chunked, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["max_iter", "penalty", "learning_rate", "decay", "momentum"])
+@pytest.mark.parametrize("value", [-1, np.nan, np.inf])
+def test_a_bad_setting_is_named(name, value):
+    with pytest.raises(ValueError, match=name):
+        train_delta_rule(MLP([1, 1]), *wave(), **{name: value})

@@ -1,19 +1,21 @@
 """A Monte Carlo test of whether a curve through the data is more than a fit to chance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.utils import check_array, check_scalar
 
 from ...numerics.threads import one_blas_thread
 from ..linear import principal_axes
-from ..nlpca.curvature import NO_GAIN, QUICK_COLUMNS, network_gains, quick_recipe, straight_tables
+from ..nlpca.curvature import NO_GAIN, network_gains, quick_recipe, straight_tables
 from ..nlpca.estimator import NLPCA
+from ..nlpca.fit import Recipe
+from ..nlpca.loops import CircularAutoencoder
 from ..nlpca.modes import Frame, shuffled_sample
-from ..nlpca.settings import first_mode_of
 from .bends import Bends, measure_bends, strongest_gains
 from .independence import independent_rows, one_per_group
 from .null_tables import Draw, copula_null, fill_straight, flat_null, normal_scores
@@ -187,10 +189,8 @@ def _network_gains(
     rows: np.ndarray, n_null: int, null: str, model: NLPCA | None, rng: np.random.Generator
 ) -> np.ndarray:
     """The gain of a network's first mode over the first component: on the rows, then on each null table."""
-    recipe, width = (
-        (quick_recipe(len(rows)), 1 + QUICK_COLUMNS) if model is None else first_mode_of(model, rows.shape)
-    )
-    frame = Frame.of(rows, width)
+    recipe = quick_recipe(len(rows)) if model is None else _first_mode_of(model, rows.shape)
+    frame = Frame.of(rows, recipe.prefilter)
     x = frame.enter(rows)
 
     def draw(count: int) -> np.ndarray:
@@ -201,3 +201,10 @@ def _network_gains(
 
     gains = [network_gains(tables, recipe, rng) for tables in _batches(x.T, draw, n_null, BATCH)]
     return np.concatenate(gains) * frame.scale**2 / rows.var(axis=0).sum()
+
+
+def _first_mode_of(model: NLPCA, shape: tuple[int, ...]) -> Recipe:
+    recipe = clone(model).set_params(n_components=1)._recipe(shape)
+    if model._is_tested():
+        raise ValueError('penalty="auto" runs this test itself: give the model a number, such as 0.')
+    return replace(recipe, kind=CircularAutoencoder) if model.circular else recipe

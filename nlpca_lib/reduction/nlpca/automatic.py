@@ -1,15 +1,17 @@
 """The default, ``penalty="auto"``: ask whether a mode bends, and hold it back in proportion to its noise."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .curvature import passes_gate
 from .fit import NEGLIGIBLE_ERROR, Recipe, fit_curve
 from .modes import Frame, Mode
-from .record import Training
+from .trainers import Training
 from .winding import find_path, recipe_along
 
+WIDTH = 8  # principal components: a few hidden units bend in few directions, and more would feed them noise
 PRIOR = 0.5  # the automatic penalty is PRIOR × unexplained share / rows
 PRIOR_ROWS = 1000  # more rows than this weaken the automatic penalty no further
 # A path is thin if it leaves less than this share of what a line leaves. Paths through the thirty real tables
@@ -23,16 +25,19 @@ def noise_penalty(unexplained: float, rows: int) -> float:
     return PRIOR * max(float(unexplained), 1e-3) / min(rows, PRIOR_ROWS)
 
 
+def for_noise(recipe: Recipe, unexplained: float, rows: int) -> Recipe:
+    """The recipe, penalised for a first guess at the noise. In a race, each heat improves the guess."""
+    penalty_for = partial(noise_penalty, rows=rows)
+    return replace(recipe, penalty=penalty_for(unexplained), penalty_for=penalty_for)
+
+
 def fit_tested_curve(
-    rows: np.ndarray, recipe: Recipe, rng: np.random.Generator, width: int | None, independent: np.ndarray
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: np.ndarray
 ) -> tuple[Mode, Training]:
     """A curve if it gains more than it would on straight tables, and otherwise principal components.
 
     Only the rows at the positions `independent`, one for each patient, count as evidence of a curve.
     """
-    frame = Frame.of(rows, width)
-    if len(frame.axes) == 1:
-        return frame.line(recipe.n_codes), Training()
     curved, gain, null_gains = passes_gate(rows[independent], 1, rng)
     if not curved and recipe.n_codes > 1:  # the bend may lie in a later component
         curved, gain, null_gains = passes_gate(rows[independent], recipe.n_codes, rng)
@@ -41,30 +46,28 @@ def fit_tested_curve(
 
     # The test's curve is rough, so the noise is first guessed at a fraction of what it left.
     noise = (frame.enter(rows)[1:].var(axis=1).sum() - gain) / 4
-    recipe = replace(recipe, penalty=noise_penalty(noise, len(independent)))
-    mode, training = fit_curve(rows, recipe, rng, width)
-    return mode, replace(training, gain=gain, null_gains=null_gains)
+    mode, training = fit_curve(rows, frame, for_noise(recipe, noise, len(independent)), rng)
+    return mode, training._replace(gain=gain, null_gains=null_gains)
 
 
 def fit_winding_curve(
-    rows: np.ndarray, recipe: Recipe, rng: np.random.Generator, width: int | None, independent: np.ndarray
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: np.ndarray
 ) -> tuple[Mode, Training]:
     """The tested curve or, if the rows follow a thin path that it misses, a larger network along it."""
-    mode, training = fit_tested_curve(rows, recipe, rng, width, independent)
-    frame = Frame.of(rows, width)
+    mode, training = fit_tested_curve(rows, frame, recipe, rng, independent)
     x = frame.enter(rows)
     off_line = np.sum(x[1:] ** 2, axis=0)
     if training.curved:
-        error, limit = training.hidden_errors[training.hidden] / frame.scale**2, THIN * off_line.mean()
+        error, limit = training.unexplained, THIN * off_line.mean()
     else:  # the median, because a path through a few outliers removes much of the mean
         error, limit = off_line.mean(), VERY_THIN * np.median(off_line)
     path = find_path(x[:, independent], limit)
     if path is None or path.error > CLOSER * error - NEGLIGIBLE_ERROR:
         return mode, training
 
-    recipe = replace(recipe, penalty=noise_penalty(path.error, len(independent)))
-    larger, record = fit_curve(rows, recipe_along(path, recipe), rng, width)
-    if record.hidden_errors[record.hidden] / frame.scale**2 > error:
+    penalty = noise_penalty(path.error, len(independent))
+    larger, record = fit_curve(rows, frame, recipe_along(path, penalty), rng)
+    if record.unexplained > error:
         return mode, training
     errors = training.hidden_errors | record.hidden_errors
-    return larger, replace(record, gain=training.gain, null_gains=training.null_gains, hidden_errors=errors)
+    return larger, record._replace(gain=training.gain, null_gains=training.null_gains, hidden_errors=errors)

@@ -13,13 +13,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_scalar
 
 from ...network.delta_rule import Network
-from ...network.levenberg_marquardt import levenberg_marquardt
 from ...numerics.threads import one_blas_thread
-from .automatic import noise_penalty
+from .automatic import WIDTH, noise_penalty
 from .estimator import NLPCA
-from .modes import DECODER, ENCODER, Frame, nearest_along
-from .settings import AUTOMATIC_WIDTH
-from .trainers import BATCH, LM_GRID
+from .fit import DECODER, ENCODER
+from .modes import Frame, nearest_along
+from .trainers import BATCH, fast_solver
 from .winding import start_along
 
 HIDDEN = 8  # at least; a smaller network would miss the true curve in the same way in every refit
@@ -102,12 +101,14 @@ def curve_bands(
     scores = np.linspace(first, last, n_points)
     curve = nlpca._modes.decode(scores[:, None])
     if nlpca.curved_[0]:
-        refits = _refit_curves(nlpca, rows, along, samples, len(members), rng)
+        stretches = hidden = max(HIDDEN, nlpca.training_[0].hidden)
+        penalty = max(nlpca.penalty_[0], noise_penalty(1 - nlpca.explained_variance_ratio_[0], len(members)))
+        refits = _refit_curves(rows, along, samples, hidden, penalty, rng)
     else:
+        stretches = 2
         refits = (Frame.of(rows[sample]).line(1).decode(np.array([[-1.0], [1.0]])) for sample in samples)
     # A refit has scores of its own, so it is compared with the curve at its nearest points.
     moves = [nearest_along(curve, path, path) - curve for path in refits]
-    stretches = _hidden(nlpca) if nlpca.curved_[0] else 2
     widening = _widening(min(len(members), len(rows) / stretches), level)
     points = nlpca._in_all_columns(np.vstack([curve, *(curve + widening * move for move in moves)]))
     if steps:
@@ -121,10 +122,6 @@ def _widening(n_rows: float, level: float) -> float:
     """A bootstrap of few rows is too narrow, as z is beside Student's t. Each stretch of a curve has few."""
     n, tail = max(n_rows, 2), (1 + level) / 2
     return np.sqrt(n / (n - 1)) * stdtrit(n - 1, tail) / ndtri(tail)
-
-
-def _hidden(model: NLPCA) -> int:
-    return max(HIDDEN, model.training_[0].hidden)
 
 
 def _members(groups: ArrayLike | None, rows: np.ndarray) -> list[np.ndarray]:
@@ -143,34 +140,27 @@ def _resample(members: list[np.ndarray], n_rows: int, rng: np.random.Generator) 
 
 
 def _refit_curves(
-    model: NLPCA,
     rows: np.ndarray,
     scores: np.ndarray,
     samples: Iterator[np.ndarray],
-    n_groups: int,
+    hidden: int,
+    penalty: float,
     rng: np.random.Generator,
 ) -> Iterator[np.ndarray]:
     """Points along the curve of each sample. The encoder sees the leading components, and all are rebuilt."""
     frame = Frame.of(rows)
     target = frame.enter(rows)
-    x, hidden = target[:AUTOMATIC_WIDTH], _hidden(model)
+    x = target[:WIDTH]
     network = Network([len(x), hidden, 1, hidden, len(target)], ["tanh", "identity"] * 2)
-    penalty = max(model.penalty_[0], noise_penalty(1 - model.explained_variance_ratio_[0], n_groups))
-
-    def train(
-        starts: np.ndarray, x: np.ndarray, target: np.ndarray, steps: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return levenberg_marquardt(network, starts, x, target, penalty, steps, 2e-5, LM_GRID)
 
     places = np.interp(scores, [scores.min(), scores.max()], [-1, 1])
-    starts, history = train(
-        start_along(network, network.random_weights(rng, 2), x, places), x, target, 4 * STEPS
-    )
+    starts = start_along(x, places, network, rng, count=2)
+    starts, history = fast_solver(network, starts, x, target, penalty, 4 * STEPS)
     start = starts[history[-1].argmin()]
     while batch := list(islice(samples, 1 + BATCH // len(rows))):
         inputs, targets = (np.ascontiguousarray(table[:, batch].swapaxes(0, 1)) for table in (x, target))
-        for weights in train(np.tile(start, (len(batch), 1)), inputs, targets, STEPS)[0]:
+        refits, _ = fast_solver(network, np.tile(start, (len(batch), 1)), inputs, targets, penalty, STEPS)
+        for weights in refits:
             codes = network.predict(weights, x, ENCODER)
-            yield frame.leave(
-                network.predict(weights, np.linspace(codes.min(), codes.max(), KNOTS)[None], DECODER)
-            )
+            knots = np.linspace(codes.min(), codes.max(), KNOTS)
+            yield frame.leave(network.predict(weights, knots[None], DECODER))

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from scipy.special import betaincinv
 
-from .fit import Recipe, choose_run, choose_size, split_rows
+from .fit import Recipe, search
 from .modes import Frame, shuffled_sample
-from .race import Heat, run_heats
+from .trainers import Heat, fast_solver
 
 QUICK_COLUMNS = 3  # principal components that the quick fit sees, beyond one for each code
 NO_GAIN = 1e-9  # gains this small are rounding error
@@ -23,8 +23,22 @@ def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
     The test is valid for any fit, however rough, that treats the data and the null tables alike.
     Several codes are not nested here: the question is only whether together they leave the flat.
     """
-    train = partial(run_heats, heats=[Heat(8, 100, 3), Heat(2, rows, 4), Heat(1, rows, 8)], tol=5e-4)
-    return Recipe(hidden=(n_codes + 2,), restarts=8, penalty=0.07 / rows, train=train, n_codes=n_codes)
+    return Recipe(
+        solver=partial(fast_solver, tol=5e-4),
+        heats=[Heat(8, 100, 3), Heat(2, rows, 4), Heat(1, rows, 8)],
+        penalty=0.07 / rows,
+        hidden=[n_codes + 2],
+        restarts=8,
+        prefilter=n_codes + QUICK_COLUMNS,
+        n_codes=n_codes,
+    )
+
+
+def whiten(tables: np.ndarray) -> np.ndarray:
+    """From tables (count, rows, columns), tables (count, columns, rows) of uncorrelated standard columns."""
+    basis, triangle = np.linalg.qr(tables - tables.mean(axis=1, keepdims=True))
+    signs = np.sign(np.linalg.diagonal(triangle))
+    return np.sqrt(tables.shape[1]) * signs[..., None] * basis.mT
 
 
 def straight_tables(variances: np.ndarray, rows: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -33,28 +47,15 @@ def straight_tables(variances: np.ndarray, rows: int, count: int, rng: np.random
     Gaussian data of any covariance, given their sample covariance, are distributed exactly like these
     in their principal axes. The test is therefore exact at every size.
     """
-    noise = rng.standard_normal((count, rows, len(variances)))
-    basis, triangle = np.linalg.qr(noise - noise.mean(axis=1, keepdims=True))
-    signs = np.sign(np.diagonal(triangle, axis1=1, axis2=2))
-    return (signs * np.sqrt(rows * variances))[..., None] * basis.mT
+    return np.sqrt(variances)[:, None] * whiten(rng.standard_normal((count, rows, len(variances))))
 
 
 def network_gains(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> np.ndarray:
     """Share of each table's variance that the curve explains and the leading components do not.
 
-    The tables hold principal components, scaled to a total variance of one. Each is fitted as `fit_curve`
-    would fit it, but all are trained in one stack.
+    The tables hold principal components, scaled to a total variance of one.
     """
-    splits = [split_rows(x, recipe, rng) for x in tables]
-    training = np.array([rows for rows, _ in splits])
-    choices: list[list] = [[] for _ in tables]
-    for hidden in recipe.hidden:
-        network = recipe.network(tables.shape[1], hidden)
-        starts = network.random_weights(rng, len(tables), recipe.restarts)
-        runs = recipe.train(network, starts, training, recipe.penalty)
-        for k, split in enumerate(splits):
-            choices[k].append(choose_run(network, runs.of_table(k), *split, recipe.validation.reject))
-    errors = [choose_size(sizes, recipe.parsimony).error for sizes in choices]
+    errors = [kept.unexplained for kept in search(tables, recipe, rng)]
     return np.mean(tables[:, recipe.n_codes :] ** 2, axis=-1).sum(axis=-1) - errors
 
 
@@ -67,7 +68,7 @@ def ordinary_rows(rows: np.ndarray, width: int, rng: np.random.Generator) -> np.
     if n <= 2 * columns:
         return sample
     # In a Gaussian table a row's leverage has a beta distribution, and one table in 100 exceeds this bound.
-    leverage = np.sum(np.linalg.qr(x.T[distinct] - x.T[distinct].mean(axis=0)).Q ** 2, axis=1) * n / (n - 1)
+    leverage = np.sum(whiten(x.T[None, distinct])[0] ** 2, axis=0) / (n - 1)
     bound = betaincinv(columns / 2, (n - columns - 1) / 2, 1 - 0.01 / n)
     return sample[leverage <= max(bound, np.sort(leverage)[-2 - n // 100])]
 

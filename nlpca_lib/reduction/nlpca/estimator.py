@@ -1,29 +1,48 @@
 """Nonlinear principal component analysis by a bottleneck network (Landi, section 3.4).
 
-This file is the scikit-learn interface. The method is in fit.py: start at `fit_modes`, and then `fit_curve`.
-By default automatic.py stands between the two, to ask whether the rows bend, and race.py does the training.
+This file is the scikit-learn interface. `fit` turns the parameters into a recipe, and hands it to `fit_modes`
+in fit.py, which is the method. By default automatic.py first asks whether each mode bends.
 """
 
 import warnings
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from numbers import Integral
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from ...numerics.checks import new_rows, training_rows
+from ...network.constraints import COUNT, NOT_NEGATIVE, POSITIVE, SHARE, TRAINING
+from ...numerics.checks import is_auto, new_rows, training_rows
 from ...numerics.threads import one_blas_thread
 from ..curve_test.independence import one_per_group
-from .fit import fit_modes
+from .automatic import WIDTH, fit_tested_curve, fit_winding_curve
+from .fit import Autoencoder, Recipe, fit_curve, fit_modes
 from .gaps import GAP_ROWS, GapFiller, draw_gaps
-from .hierarchy import agreement
-from .loops import wrap
+from .hierarchy import HierarchicalAutoencoder, agreement
+from .loops import fit_loop, fit_tested_loop, wrap
 from .modes import KNOTS, Modes, nearest_along, shuffled_sample
-from .settings import PAPER, check_parameters, fitters_of, is_tested, prefilter_of, recipe_of
+from .trainers import Heat, delta_solver, fast_solver, plan_race
 
+PAPER: dict[str, Any] = {
+    "prefilter": 3,
+    "hidden": (1, 2, 3, 4),
+    "activation": "sigmoid",
+    "solver": "delta",
+    "momentum": 0.0,
+    "penalty": 0.0,
+    "validation": 0.2,
+}
+AUTO = StrOptions({"auto"})
+MAX_ITER = {"lm": 100, "delta": 2000}
+PREFILTER = 50
+NUDGE = 1e-6  # the share of a score's spread over which its loadings are measured
 NO_LOOP = (
     "No loop was found in these rows, so curved_[0] is False and the first score is only their angle in the "
     "plane of the first two principal components. A noisy loop in few rows can be missed."
@@ -35,6 +54,7 @@ UNSTABLE = (
 REPEATS, STABLE = 2, 0.9  # further fits of a hierarchical network, and the correlation that they should reach
 
 
+@dataclass(eq=False, repr=False)
 class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Nonlinear PCA: curves through the data, found by a network that reproduces its input.
 
@@ -115,48 +135,42 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     (array([ True]), array([1.]))
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        hidden: int | Sequence[int] | str = "auto",
-        restarts: int = 20,
-        penalty: float | str = "auto",
-        random_state: int | None = None,
-        *,
-        hierarchical: bool = False,
-        circular: bool = False,
-        prefilter: int | str | None = "auto",
-        activation: str = "tanh",
-        solver: str = "lm",
-        max_iter: int | None = None,
-        race: bool = True,
-        validation: float = 0.0,
-        reject: bool = True,
-        resplit: bool = False,
-        parsimony: float = 0.05,
-        learning_rate: float | None = None,
-        decay: float = 1e-3,
-        momentum: float = 0.9,
-    ) -> None:
-        self.n_components = n_components
-        self.hidden = hidden
-        self.restarts = restarts
-        self.penalty = penalty
-        self.random_state = random_state
-        self.hierarchical = hierarchical
-        self.circular = circular
-        self.prefilter = prefilter
-        self.activation = activation
-        self.solver = solver
-        self.max_iter = max_iter
-        self.race = race
-        self.validation = validation
-        self.reject = reject
-        self.resplit = resplit
-        self.parsimony = parsimony
-        self.learning_rate = learning_rate
-        self.decay = decay
-        self.momentum = momentum
+    n_components: int = 1
+    hidden: int | Sequence[int] | str = "auto"
+    restarts: int = 20
+    penalty: float | str = "auto"
+    random_state: int | None = None
+    _: KW_ONLY
+    hierarchical: bool = False
+    circular: bool = False
+    prefilter: int | str | None = "auto"
+    activation: str = "tanh"
+    solver: str = "lm"
+    max_iter: int | None = None
+    race: bool = True
+    validation: float = 0.0
+    reject: bool = True
+    resplit: bool = False
+    parsimony: float = 0.05
+    learning_rate: float | None = None
+    decay: float = 1e-3
+    momentum: float = 0.9
+
+    _parameter_constraints: ClassVar = {
+        **TRAINING,
+        "n_components": [COUNT],
+        "hidden": [AUTO, COUNT, "array-like"],
+        "restarts": [COUNT],
+        "penalty": [AUTO, NOT_NEGATIVE],
+        "prefilter": [AUTO, COUNT, None],
+        "activation": [StrOptions({"tanh", "sigmoid", "identity"})],
+        "solver": [StrOptions({"lm", "delta"})],
+        "max_iter": [COUNT, None],
+        "validation": [SHARE],
+        "parsimony": [NOT_NEGATIVE],
+        "learning_rate": [POSITIVE, None],
+        **{flag: ["boolean"] for flag in ["hierarchical", "circular", "race", "reject", "resplit"]},
+    }
 
     @classmethod
     def paper(cls, n_components: int = 2, **changes: Any) -> Self:
@@ -180,33 +194,98 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not self._seen.any():
             raise ValueError("X has no observed value: every cell is NaN.")
         rows = rows[:, self._seen]
-        check_parameters(self, rows.shape)
+        recipe = self._recipe(rows.shape)
         rng = np.random.default_rng(self.random_state)
-        independent = self._independent_rows(groups, len(rows), rng)
-        recipe, prefilter = recipe_of(self, len(independent)), prefilter_of(self)
+        fitters = self._fitters(groups, len(rows), rng)
 
         def find_curve(sample: np.ndarray, positions: np.ndarray) -> Modes | None:
             sample_groups = None if groups is None else np.asarray(groups, dtype=object)[positions]
-            first = fitters_of(self, self._independent_rows(sample_groups, len(sample), rng))[:1]
-            modes, (training,) = fit_modes(sample, prefilter, first, recipe, rng)
-            return modes if training.curved else None
+            first = self._fitters(sample_groups, len(sample), rng)[:1]
+            return fit_modes(sample, first, self._recipe(sample.shape), rng).first_curve()
 
         complete = draw_gaps(rows, find_curve, rng) if np.isnan(rows).any() else rows
-        fitters = fitters_of(self, independent)
-        self._modes, self.training_ = fit_modes(complete, prefilter, fitters, recipe, rng)
-        curve = self._modes if self.training_[0].curved else None
-        self._filler = GapFiller(shuffled_sample(complete, GAP_ROWS, rng), curve)
+        self._modes = fit_modes(complete, fitters, recipe, rng)
+        self._filler = GapFiller(shuffled_sample(complete, GAP_ROWS, rng), self._modes.first_curve())
         self._summarise(rows)
         if self.circular and not self.curved_[0]:
             warnings.warn(NO_LOOP, stacklevel=3)
 
         self.stability_ = np.full(self.n_components, np.nan)
-        if recipe.n_codes > 1 and is_tested(self):
-            repeats = [fit_modes(complete, prefilter, fitters, recipe, rng)[0] for _ in range(REPEATS)]
+        if recipe.n_codes > 1 and self._is_tested():
+            repeats = [fit_modes(complete, fitters, recipe, rng) for _ in range(REPEATS)]
             self.stability_ = agreement(self._modes, repeats, complete)
             if self.stability_.min() < STABLE:
                 warnings.warn(UNSTABLE.format(self.stability_.round(2)), stacklevel=3)
         return self
+
+    def _is_tested(self) -> bool:
+        """Whether a test decides if each mode bends. A linear network has no curve to invent."""
+        return self.penalty == "auto" and self.activation != "identity"
+
+    def _recipe(self, shape: tuple[int, ...]) -> Recipe:
+        """How to fit each mode of a table of this shape. The parameters are checked on the way."""
+        self._validate_params()
+        components = self.n_components
+        n_codes = components if self.hierarchical else 1
+        hidden = [n_codes + 3] if is_auto(self.hidden) else np.unique(self.hidden).tolist()
+        prefilter = max(PREFILTER, components) if isinstance(self.prefilter, str) else self.prefilter
+        if components > min(shape):
+            raise ValueError(f"n_components={components} exceeds min(n_samples, n_features) = {min(shape)}.")
+        if prefilter and components > prefilter:
+            raise ValueError(f"n_components={components} exceeds prefilter={prefilter}.")
+        if self.hierarchical and self.circular:
+            raise ValueError("A bottleneck can be hierarchical or circular, but not both.")
+        if not (hidden and isinstance(hidden[0], Integral) and hidden[0] >= n_codes):
+            raise ValueError(
+                f"hidden must be whole numbers: the bottleneck needs at least {n_codes} hidden units on each "
+                f"side; got {self.hidden!r}."
+            )
+
+        max_iter = self.max_iter or MAX_ITER[self.solver]
+        heats = [Heat(self.restarts, shape[0], max_iter)]
+        if self.race and self.solver == "lm" and not self.validation:
+            heats = plan_race(self.restarts, shape[0], max_iter, hierarchical=n_codes > 1)
+        return Recipe(
+            solver=self._solver(),
+            heats=heats,
+            penalty=0.0 if self.penalty == "auto" else float(self.penalty),
+            hidden=hidden,
+            restarts=self.restarts,
+            prefilter=prefilter,
+            activation=self.activation,
+            validation=self.validation,
+            reject=self.reject,
+            resplit=self.resplit,
+            parsimony=self.parsimony,
+            width=WIDTH + n_codes - 1 if self._is_tested() and self.prefilter == "auto" else None,
+            n_codes=n_codes,
+            kind=HierarchicalAutoencoder if n_codes > 1 else Autoencoder,
+        )
+
+    def _solver(self) -> Callable:
+        if self.solver == "delta":
+            return partial(
+                delta_solver, learning_rate=self.learning_rate, decay=self.decay, momentum=self.momentum
+            )
+        if self.activation == "identity":  # a linear fit has one answer, which is cheap to reach
+            return partial(fast_solver, tol=0.0)
+        if self.penalty == 0:  # a fit with no penalty creeps on for ever
+            return partial(fast_solver, tol=5e-5)
+        return fast_solver
+
+    def _fitters(self, groups: ArrayLike | None, n_rows: int, rng: np.random.Generator) -> list[Callable]:
+        """The function that fits each mode."""
+        independent = self._independent_rows(groups, n_rows, rng)
+        later_modes = 0 if self.hierarchical else self.n_components - 1
+        if not self._is_tested():
+            return [fit_loop if self.circular else fit_curve] + later_modes * [fit_curve]
+
+        # Where the network and its training are left to us, a larger one may take its place.
+        left_to_us = (self.activation, self.solver, self.max_iter, self.validation) == ("tanh", "lm", None, 0)
+        one_code = self.n_components == 1 or not self.hierarchical
+        curve = fit_winding_curve if is_auto(self.hidden) and left_to_us and one_code else fit_tested_curve
+        fitters = [fit_tested_loop if self.circular else curve] + later_modes * [curve]
+        return [partial(fitter, independent=independent) for fitter in fitters]
 
     def _independent_rows(
         self, groups: ArrayLike | None, n_rows: int, rng: np.random.Generator
@@ -223,10 +302,12 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _summarise(self, rows: np.ndarray) -> None:
         """Set the public attributes."""
+        self.training_ = self._modes.trainings
         self._mean = np.nanmean(rows, axis=0)
         scores = self._modes.encode(self._filler.fill(rows))
         low, high = (-np.pi, np.pi) if self.circular else (scores[:, 0].min(), scores[:, 0].max())
         self._knots = np.linspace(low, high, KNOTS)[:, None]  # scores of the points that `project` compares
+        self._nudges = NUDGE * np.where(scores.any(axis=0), scores.std(axis=0), 1)
         errors = [np.nansum((rows - self._mean) ** 2)]
         for k in range(1, self.n_components + 1):
             errors.append(np.nansum((rows - self._modes.decode(scores[:, :k])) ** 2))
@@ -256,7 +337,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         that point. As in `inverse_transform`, the scores may be only the leading ones.
         """
         scores = self._scores(scores)
-        return self._in_all_columns(self._modes.slopes(scores))
+        return self._in_all_columns(self._modes.slopes(scores, self._nudges[: scores.shape[1]]))
 
     def project(self, X: ArrayLike) -> np.ndarray:
         """The score of the point of the first curve that is nearest to each row, of shape (n_rows,).

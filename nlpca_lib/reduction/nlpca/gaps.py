@@ -8,6 +8,7 @@ observed cells fit two stretches of the curve, the nearest point alone is often 
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import softmax
 
 from ...numerics.distances import nearest, tiles
 from ...numerics.threads import one_blas_thread
@@ -30,7 +31,7 @@ class GapFiller:
     rows : ndarray of shape (n_rows, n_features)
         Complete rows, in random order.
     modes : Modes, optional
-        The first gives the curve. Without them, the model is one Gaussian.
+        The curve. Without one, the model is one Gaussian.
     """
 
     def __init__(self, rows: np.ndarray, modes: Modes | None = None) -> None:
@@ -45,7 +46,7 @@ class GapFiller:
 
         curve = np.zeros((len(x), 1))
         if modes is not None:
-            curve = frame.enter(modes.decode(modes.encode(rows)[:, : modes.modes[0].n_scores]) / self.unit)
+            curve = frame.enter(modes.decode(modes.encode(rows)) / self.unit)
         points = curve[:, :MAX_POINTS].T
         neighbours = nearest(points, points, k=min(NEIGHBOUR + 1, len(points)))
         spacing = points - points[neighbours[:, -1]]
@@ -57,12 +58,10 @@ class GapFiller:
     def fill(self, X: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
         """A copy of X with each NaN replaced by its expected value or, given `rng`, by a random draw."""
         filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
-        squares = (self.points[:, :, None] * self.points[:, None, :]).reshape(len(self.points), -1)
         for tile in tiles(len(incomplete), max(self.F.size, len(self.points))):
             rows = X[incomplete[tile]]
-            filled[incomplete[tile]] = np.where(
-                np.isnan(rows), self.unit * self._guess(rows / self.unit, squares, rng), rows
-            )
+            guesses = self.unit * self._guess(rows / self.unit, rng)
+            filled[incomplete[tile]] = np.where(np.isnan(rows), guesses, rows)
         return filled
 
     def draw(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -80,15 +79,15 @@ class GapFiller:
             filled[:, hidden] = self.fill(np.where(hidden, np.nan, X))[:, hidden]
         return filled
 
-    def _guess(self, rows: np.ndarray, squares: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
+    def _guess(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         F, points, identity = self.F, self.points, np.eye(self.F.shape[1])
         # Given a point a, w has covariance C and mean C (a + evidence).
         C = np.linalg.inv(identity + (F.T * ~np.isnan(rows)[:, None, :]) @ F / self.noise)
         evidence = np.nan_to_num(rows - self.centre) @ F / self.noise
         pull = np.matvec(C, evidence)
+        squares = (points[:, :, None] * points[:, None, :]).reshape(len(points), -1)
         log_odds = pull @ points.T + 0.5 * (C - identity).reshape(len(rows), -1) @ squares.T
-        odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-        chances = odds / odds.sum(axis=1, keepdims=True)
+        chances = softmax(log_odds, axis=1)
         if rng is None:
             return self.centre + (pull + np.matvec(C, chances @ points)) @ F.T
         drawn = points[np.argmax(chances.cumsum(axis=1) >= rng.random((len(rows), 1)), axis=1)]

@@ -1,18 +1,15 @@
 """A fitted mode: a straight line or a curve that turns rows into scores and scores into rows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import reduce
-from typing import Protocol, Self
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...network.delta_rule import Network, backward
 from ...numerics.axes import fix_signs, principal_axes
 from ...numerics.distances import nearest
 from ..linear import NEGLIGIBLE
+from .trainers import Training
 
-ENCODER, DECODER = slice(2), slice(2, None)  # layers of the network
 KNOTS = 512  # points at which a curve is measured
 TINY = 1e-12  # keeps a unit that never varies from dividing by zero
 
@@ -22,8 +19,12 @@ def shuffled_sample(rows: np.ndarray, limit: int, rng: np.random.Generator) -> n
     return rows[rng.choice(len(rows), min(len(rows), limit), replace=False)]
 
 
-@dataclass(frozen=True)
-class Frame:
+class Mode(Protocol):
+    def encode(self, rows: np.ndarray) -> np.ndarray: ...
+    def decode(self, scores: np.ndarray) -> np.ndarray: ...
+
+
+class Frame(NamedTuple):
     """Leading principal components, scaled together to a total variance of one."""
 
     centre: np.ndarray
@@ -31,7 +32,7 @@ class Frame:
     scale: float
 
     @classmethod
-    def of(cls, rows: np.ndarray, limit: int | None = None) -> Self:
+    def of(cls, rows: np.ndarray, limit: int | None = None) -> "Frame":
         """The frame of at most `limit` axes along which the rows vary."""
         centre = rows.mean(axis=0)
         scatter, axes = principal_axes(rows - centre)
@@ -48,21 +49,15 @@ class Frame:
 
     def line(self, n_scores: int) -> "Line":
         """The leading axes as a straight mode. Scores for which no axis is left are zero."""
-        return Line(
-            np.pad(self.axes[:n_scores], [(0, max(0, n_scores - len(self.axes))), (0, 0)]), self.centre
-        )
+        axes = np.eye(n_scores, len(self.axes)) @ self.axes
+        return Line(axes, self.centre)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """Ordinary principal components."""
 
     axes: np.ndarray  # (n_scores, n_columns)
     centre: np.ndarray
-
-    @property
-    def n_scores(self) -> int:
-        return len(self.axes)
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
         return (rows - self.centre) @ self.axes.T
@@ -70,15 +65,10 @@ class Line:
     def decode(self, scores: np.ndarray) -> np.ndarray:
         return scores @ self.axes[: scores.shape[1]] + self.centre
 
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
-        return np.tile(self.axes[: scores.shape[1]], (len(scores), 1, 1))
 
-
-def decoder_slopes(frame: Frame, network: Network, weights: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The slope of the rebuilt row in each bottleneck unit, by the delta rule: (points, units, columns)."""
-    layers = network.forward(weights, codes, DECODER)
-    one_at_each_output = np.eye(len(frame.axes))[..., None] * np.ones(codes.shape[1])
-    return (layers[0].W[:, 1:].T @ backward(layers, one_at_each_output)[0]).T @ (frame.scale * frame.axes)
+def arc_lengths(points: np.ndarray) -> np.ndarray:
+    """The distance along a path of points (columns, points), from its first point to each."""
+    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points), axis=0) + TINY))
 
 
 def rising_signs(scores: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -94,24 +84,25 @@ class Curve:
     zero, is what a principal component's score is. Past the training rows the curve goes straight on.
     """
 
-    n_scores = 1
-
-    def __init__(self, frame: Frame, network: Network, weights: np.ndarray, x: np.ndarray) -> None:
-        self.frame, self.network, self.weights = frame, network, weights
-        codes = network.predict(weights, x, ENCODER)
+    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: np.ndarray) -> None:
+        self.frame, self.encoder, self.decoder = frame, encoder, decoder
+        codes = encoder(x)
         self.codes = np.linspace(codes.min(), codes.max() + TINY, KNOTS)
-        points = network.predict(weights, self.codes[None], DECODER)
-        lengths = np.linalg.norm(np.diff(points), axis=0) + TINY
-        distances = np.concatenate([[0], lengths.cumsum()])
+        points = decoder(self.codes[None])
+        distances = arc_lengths(points)
         along = np.interp(codes, self.codes, distances)
-        self.distances, self.unit = distances - along.mean(), frame.scale * rising_signs(along, x)[0]
+        self.distances = distances - along.mean()
+        self.unit = frame.scale * rising_signs(along, x)[0]
 
-        self.ends, self.end_speeds = points[:, [0, -1]], lengths[[0, -1], None] / np.diff(self.codes[:2])
-        self.outwards = (self.ends - points[:, [1, -2]]) / lengths[[0, -1]]
+        # At each end: the point, the distance for each unit of code, and the direction that leads out.
+        last_steps = np.diff(distances)[[0, -1]]
+        self.ends = points[:, [0, -1]]
+        self.end_speeds = last_steps[:, None] / np.diff(self.codes[:2])
+        self.outwards = (self.ends - points[:, [1, -2]]) / last_steps
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
         x = self.frame.enter(rows)
-        codes = self.network.predict(self.weights, x, ENCODER)[0]
+        (codes,) = self.encoder(x)
         # A row is never sent farther past an end than it lies itself.
         reach = self.outwards.T @ x - np.vecdot(self.outwards.T, self.ends.T)[:, None]
         before, after = np.minimum(self.end_speeds * _overshoot(codes, self.codes), reach.clip(0))
@@ -119,24 +110,8 @@ class Curve:
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         distances = scores[:, 0] / self.unit
-        x = self.network.predict(
-            self.weights, np.interp(distances, self.distances, self.codes)[None], DECODER
-        )
+        x = self.decoder(np.interp(distances, self.distances, self.codes)[None])
         return self.frame.leave(x + self.outwards @ _overshoot(distances, self.distances))
-
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
-        distances = scores[:, 0] / self.unit
-        codes = np.interp(distances, self.distances, self.codes)
-        slopes = decoder_slopes(self.frame, self.network, self.weights, codes[None])
-        slopes *= interp_slope(distances, self.distances, self.codes)[:, None, None]
-        before, after = self.outwards.T @ (self.frame.scale * self.frame.axes)
-        slopes[distances < self.distances[0]], slopes[distances > self.distances[-1]] = -before, after
-        return slopes / self.unit
-
-
-def interp_slope(values: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """The derivative of ``np.interp(values, knots, heights)``, for values among the knots."""
-    return (np.diff(heights) / np.diff(knots))[np.searchsorted(knots[1:-1], values)]
 
 
 def nearest_along(rows: np.ndarray, points: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -158,22 +133,15 @@ def _overshoot(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
     return np.maximum([knots[0] - values, values - knots[-1]], 0)
 
 
-class Mode(Protocol):
-    """`slopes` is the derivative of `decode`, of shape (points, scores, columns)."""
+class Modes(NamedTuple):
+    """A PCA prefilter and then the modes, each working on the residual of those before it.
 
-    @property
-    def n_scores(self) -> int: ...
-    def encode(self, rows: np.ndarray) -> np.ndarray: ...
-    def decode(self, scores: np.ndarray) -> np.ndarray: ...
-    def slopes(self, scores: np.ndarray) -> np.ndarray: ...
-
-
-@dataclass(frozen=True)
-class Modes:
-    """A PCA prefilter and then the modes, each working on the residual of those before it."""
+    Each mode has one score, or else there is a single mode that has them all.
+    """
 
     prefilter: Line
     modes: list[Mode]
+    trainings: list[Training]
 
     def encode(self, X: np.ndarray) -> np.ndarray:
         residual, scores = self.prefilter.encode(X), []
@@ -184,14 +152,21 @@ class Modes:
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         """The reconstruction from as many leading scores as are given."""
-        parts = (mode.decode(own) for mode, own in self._share_out(scores))
-        return self.prefilter.decode(reduce(np.add, parts))
+        return self.prefilter.decode(self._parts(scores).sum(axis=0))
 
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
-        parts = [mode.slopes(own) for mode, own in self._share_out(scores)]
-        return np.concatenate(parts, axis=1) @ self.prefilter.axes
+    def slopes(self, scores: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """The derivative of `decode`, by central differences over these steps: (points, scores, columns)."""
+        slopes = []
+        for nudge in np.diag(steps):
+            rise = np.sum(self._parts(scores + nudge) - self._parts(scores - nudge), axis=0)
+            slopes.append(rise / (2 * nudge.sum()))
+        return np.stack(slopes, axis=1) @ self.prefilter.axes
 
-    def _share_out(self, scores: np.ndarray) -> Iterator[tuple[Mode, np.ndarray]]:
-        """Each mode with its own columns of the scores, as far as those go."""
-        step = self.modes[0].n_scores
-        return zip(self.modes, np.hsplit(scores, range(step, scores.shape[1], step)), strict=False)
+    def first_curve(self) -> "Modes | None":
+        """The first mode alone, or None if it is straight."""
+        return self._replace(modes=self.modes[:1]) if self.trainings[0].curved else None
+
+    def _parts(self, scores: np.ndarray) -> np.ndarray:
+        """What each mode adds to the reconstruction, as far as the scores go."""
+        shares = np.hsplit(scores, min(len(self.modes), scores.shape[1]))
+        return np.array([mode.decode(own) for mode, own in zip(self.modes, shares, strict=False)])

@@ -11,6 +11,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
+from .curvature import whiten
+
 MAX_ROWS = 300
 MAX_AXES, ROWS_PER_AXIS = 4, 6  # principal components searched
 MIN_SHARE = 0.25  # of their variance, that a ring must hold: the minor components of any smooth path circle
@@ -100,12 +102,11 @@ def _thinnest_rings(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _null_tables(axes: int, rows: int, rng: np.random.Generator) -> np.ndarray:
     """A uniform disc beside uniform columns, or a Gaussian cloud, made uncorrelated with variance one."""
     if axes == 2 and rows < FEW_ROWS:
-        tables = rng.standard_normal((N_NULL, rows, axes))
-    else:
-        tables = rng.uniform(-1, 1, (N_NULL, rows, axes))
-        radius, angle = np.sqrt(np.abs(tables[..., 0])), np.pi * tables[..., 1]
-        tables[..., 0], tables[..., 1] = radius * np.cos(angle), radius * np.sin(angle)
-    return np.sqrt(rows) * np.linalg.qr(tables - tables.mean(axis=1, keepdims=True)).Q.mT
+        return whiten(rng.standard_normal((N_NULL, rows, axes)))
+    tables = rng.uniform(-1, 1, (N_NULL, rows, axes))
+    radius, angle = np.sqrt(np.abs(tables[..., 0])), np.pi * tables[..., 1]
+    tables[..., 0], tables[..., 1] = radius * np.cos(angle), radius * np.sin(angle)
+    return whiten(tables)
 
 
 def _likely_centres(y: np.ndarray, fitted: np.ndarray) -> list[np.ndarray]:

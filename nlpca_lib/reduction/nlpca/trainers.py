@@ -1,11 +1,13 @@
-"""Chapter 2's two trainers, applied to many runs of a network at once.
+"""Train many restarts of a network at once, by one of chapter 2's two solvers.
 
-A trainer takes the network, starting weights of shape (..., runs, n_weights), a table `x` of shape
-(..., columns, rows) whose leading axes broadcast with theirs, and the penalty.
+Training goes in heats. A plain fit has one, with every restart on every row. In a race, each heat gives more
+rows and more steps to fewer runs, and the last trains the winner on every row.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,71 +20,141 @@ BATCH = 10_000  # rows × runs trained in one call, which bounds the memory
 LM_GRID, DESCENT_GRID = 2.0**-16, 2.0**-24  # see `snap`
 DIVERGED = 1e6  # a loss this large will not come back
 TIE = 9  # losses equal to this many decimals are a tie, won by the earlier run
+SETTLING_ROWS = 2400  # in the winner's first heat alone, on a long table
+EMPTY = np.empty(0)
+
+# A solver takes (network, starts, x, target, penalty, steps), and gives the weights and each step's loss.
+fast_solver = partial(levenberg_marquardt, tol=2e-5, grid=LM_GRID)
 
 
-class Runs(NamedTuple):
-    """One network, trained from several starts. The arrays begin with the axes (..., runs)."""
-
-    weights: np.ndarray
-    loss: np.ndarray  # what was minimised: half of (the error + penalty Σ w²)
-    error: np.ndarray  # mean squared error on the rows that the run was last trained on
-    finished: np.ndarray  # False for a run that dropped out of the race
-    penalty: float
-    n_iter: int
-
-    def of_table(self, index: int) -> "Runs":
-        """The runs on one table of a stack."""
-        arrays = self.weights[index], self.loss[index], self.error[index], self.finished[index]
-        return Runs(*arrays, self.penalty, self.n_iter)
-
-
-Trainer = Callable[[Network, np.ndarray, np.ndarray, float], Runs]
-
-
-def train_lm(
-    network: Network, starts: np.ndarray, x: np.ndarray, penalty: float, max_iter: int, tol: float
-) -> Runs:
-    """Train every run by Levenberg-Marquardt."""
-    solver = partial(levenberg_marquardt, max_iter=max_iter, tol=tol, grid=LM_GRID)
-    return _train_in_batches(solver, network, starts, x, penalty)
-
-
-def train_delta(
-    network: Network,
-    starts: np.ndarray,
-    x: np.ndarray,
-    penalty: float,
-    learning_rate: float | None,
-    **schedule: Any,
-) -> Runs:
-    """Train every run by the paper's gradient descent, with the `schedule` that `descend` takes."""
-    # The largest safe rate falls with the summed squares of the hidden outputs.
+def delta_solver(network: Network, *problem: Any, learning_rate: float | None, **schedule: float) -> tuple:
+    """The paper's gradient descent. The largest safe rate falls with the hidden outputs' summed squares."""
     safe_rate = (4 if network.activations[0] == "sigmoid" else 1) / (4 + network.sizes[1])
-    solver = partial(descend, learning_rate=learning_rate or safe_rate, grid=DESCENT_GRID, **schedule)
-    return _train_in_batches(solver, network, starts, x, penalty)
+    return descend(network, *problem, learning_rate=learning_rate or safe_rate, grid=DESCENT_GRID, **schedule)
 
 
-def _train_in_batches(
-    solver: Callable, network: Network, starts: np.ndarray, x: np.ndarray, penalty: float
-) -> Runs:
-    stack, rows = starts.shape[:-1], x.shape[-1]
-    starts = starts.reshape(-1, network.n_weights)
-    x = np.broadcast_to(x, stack + x.shape[-2:])
-    n_batches = min(len(starts), 1 + len(starts) * rows // BATCH)
+class Heat(NamedTuple):
+    runs: int  # the best so far, on each table
+    rows: int  # at most
+    steps: int
 
-    weights, loss, n_iter = np.empty_like(starts), np.empty(len(starts)), 0
-    for runs in np.array_split(np.arange(len(starts)), n_batches):
-        batch = np.ascontiguousarray(x[np.unravel_index(runs, stack)])
-        weights[runs], history = solver(
-            network, starts[runs], batch, batch, penalty
-        )  # the target is the input
-        loss[runs] = history[-1]
-        n_iter = max(n_iter, len(history) - 1)
 
-    diverged = loss > DIVERGED
-    weights[diverged], loss[diverged] = 0, np.inf
-    error = 2 * loss - penalty * (weights**2 @ network.penalised)
-    finished = np.full(stack, True)
-    return Runs(
-        weights.reshape(*stack, -1), loss.reshape(stack), error.reshape(stack), finished, penalty, n_iter
-    )
+def plan_race(restarts: int, rows: int, max_iter: int, hierarchical: bool = False) -> list[Heat]:
+    """Three heats that drop runs, and then the winner's."""
+    # Several codes take longer to show which runs are the good ones.
+    percents = (12, 20, 25) if hierarchical else (5, 7, 10)
+    steps = [max_iter * percent // 100 for percent in percents]
+    heats = [
+        Heat(restarts, 120, steps[0]),
+        Heat(ceil(restarts / 3), 200, steps[1]),
+        Heat(ceil(restarts / 10), 500, steps[2]),
+    ]
+    steps_left, sample = max_iter - sum(steps), SETTLING_ROWS
+    while sample < rows / 2:  # the winner settles on a sample, which leaves little to do on more rows
+        heats.append(Heat(1, sample, steps_left))
+        steps_left = max(ceil(steps_left / 3), ceil(max_iter / 30))
+        sample *= 6
+    return [heat for heat in heats if heat.steps] + [Heat(1, rows, steps_left)]
+
+
+class Training(NamedTuple):
+    """How one mode, or one hierarchical network, was chosen: an entry of `NLPCA.training_`.
+
+    Errors are mean squared distances between the network's inputs and outputs, in the data's units.
+    The arrays have one entry per restart of the chosen hidden size. A mode with no network has none.
+
+    Attributes
+    ----------
+    curved : bool
+        False if the mode is an ordinary principal component, or a circular mode found no loop.
+    gain, null_gains : float and ndarray
+        With ``penalty="auto"``, the share of variance that a quick curve gained over a line, on the
+        data and on straight Gaussian tables. The mode is curved if it beat them all.
+    penalty : float
+        The penalty used; infinite for a straight mode.
+    hidden : int
+        The hidden size kept.
+    hidden_errors : dict
+        For each hidden size tried, the error of its kept restart on all rows.
+    training_errors, validation_errors : ndarray
+        Validation errors are NaN without a validation split.
+    weights, losses : ndarray
+        Each restart's weights, and what it minimised. The loss is infinite for a restart that diverged or
+        dropped out of the race, whose errors are those that it had then.
+    rejected : ndarray of bool
+        The restarts that the rejection rule threw out, and those that failed to learn.
+    chosen : int
+        The restart kept.
+    unexplained : float
+        Its error on all rows, as a share of the variance of the network's input.
+    n_iter : int
+        Training steps taken.
+    """
+
+    curved: bool = False
+    gain: float = np.nan
+    null_gains: np.ndarray = EMPTY
+    penalty: float = np.inf
+    hidden: int = 0
+    hidden_errors: dict[int, float] = {}  # noqa: RUF012 (it is never changed)
+    training_errors: np.ndarray = EMPTY
+    validation_errors: np.ndarray = EMPTY
+    weights: np.ndarray = EMPTY
+    losses: np.ndarray = EMPTY
+    rejected: np.ndarray = EMPTY
+    chosen: int = 0
+    unexplained: float = np.nan
+    n_iter: int = 0
+
+    @property
+    def all_rejected(self) -> bool:
+        """Whether every restart was rejected, so that the lowest validation error decided."""
+        return self.hidden > 0 and bool(self.rejected.all())
+
+
+@dataclass
+class Trainer:
+    """How to minimise Eq. (3.5), which with no penalty is Eq. (3.1)."""
+
+    solver: Callable
+    heats: list[Heat]
+    penalty: float
+    penalty_for: Callable[[float], float] | None = None  # revises the penalty, from a heat's best error
+
+    def train(self, network: Network, starts: np.ndarray, tables: np.ndarray) -> list[Training]:
+        """The runs on each table, from starts of shape (tables × restarts, n_weights).
+
+        The tables have the shape (tables, splits, columns, rows), with the rows in random order. A table's
+        restarts share one split, or have one each.
+        """
+        samples = tables.reshape(-1, *tables.shape[2:])
+        runs_each = len(starts) // len(samples)
+        runs = np.arange(len(starts)).reshape(len(tables), -1)
+        weights, (losses, errors) = starts.copy(), np.full((2, len(starts)), np.inf)
+        running, penalty, n_iter = runs, self.penalty, 0
+
+        for heat in self.heats:
+            if self.penalty_for and n_iter:
+                penalty = self.penalty_for(errors[running].min())
+            running, dropped = np.hsplit(running, [heat.runs])
+            losses[dropped] = np.inf
+
+            rows, steps = samples[..., : heat.rows], 0
+            n_batches = 1 + running.size * rows.shape[-1] * network.copies // BATCH
+            for batch in np.array_split(running.ravel(), min(n_batches, running.size)):
+                x = rows[batch // runs_each].repeat(network.copies, axis=-1)  # the input, and the target
+                weights[batch], history = self.solver(network, weights[batch], x, x, penalty, heat.steps)
+                losses[batch] = history[-1]
+                steps = max(steps, len(history) - 1)
+            n_iter += steps
+
+            diverged = running[losses[running] > DIVERGED]
+            weights[diverged], losses[diverged] = 0, np.inf
+            errors[running] = 2 * losses[running] - penalty * (weights[running] ** 2 @ network.penalised)
+            best_first = np.argsort(losses[running].round(TIE), kind="stable")
+            running = np.take_along_axis(running, best_first, axis=1)
+
+        shared = Training(curved=True, hidden=network.sizes[1], penalty=penalty, n_iter=n_iter)
+        return [
+            shared._replace(weights=weights[k], losses=losses[k], training_errors=errors[k]) for k in runs
+        ]

@@ -4,7 +4,7 @@ Steps from each row to its nearest neighbours do follow the curve, and so put th
 does. If a smooth path in that order lies close to the rows, a larger network starts from it.
 """
 
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,8 @@ from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spannin
 from scipy.spatial import KDTree
 
 from ...network.delta_rule import Network, with_bias_input
-from ...network.levenberg_marquardt import levenberg_marquardt
 from .fit import Recipe
-from .race import Heat, run_heats
-from .trainers import LM_GRID, TIE, Runs
+from .trainers import TIE, Heat, fast_solver
 
 HIDDEN = 16
 MIN_ROWS, MAX_ROWS = 50, 400  # that are put in order; a path can be drawn close to any fewer
@@ -81,22 +79,19 @@ def even_steps(hidden: int) -> np.ndarray:
     return 0.35 * hidden * np.column_stack([-np.linspace(-1, 1, hidden), np.ones(hidden)])
 
 
-def start_along(network: Network, starts: np.ndarray, x: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """From random starts, weights whose encoder has learnt each row's place."""
+def start_along(
+    x: np.ndarray, places: np.ndarray, network: Network, rng: np.random.Generator, count: int
+) -> np.ndarray:
+    """Starting weights whose encoder has learnt each row's place."""
+    weights = network.random_weights(rng, count)
     encoder = Network(network.sizes[:3], network.activations[:2])
-    own = np.s_[:, : encoder.n_weights]
-    weights = starts.copy()
-    weights[own], _ = levenberg_marquardt(encoder, starts[own], x, places[None], 1e-6, 20, 1e-4, LM_GRID)
+    own = weights[:, : encoder.n_weights]
+    own[:], _ = fast_solver(encoder, own, x, places[None], penalty=1e-6, max_iter=20, tol=1e-4)
     network.matrices(weights)[2][:] = even_steps(network.sizes[3])  # the trainer solves for the output layer
     return weights
 
 
-def recipe_along(path: Path, recipe: Recipe) -> Recipe:
+def recipe_along(path: Path, penalty: float) -> Recipe:
     """The recipe for a larger network that starts from this path."""
-
-    def train(network: Network, starts: np.ndarray, x: np.ndarray, penalty: float) -> Runs:
-        return run_heats(
-            network, start_along(network, starts, path.x, path.places), x, penalty, HEATS, tol=2e-5
-        )
-
-    return replace(recipe, hidden=(HIDDEN,), restarts=HEATS[0].runs, train=train)
+    start = partial(start_along, path.x, path.places)
+    return Recipe(fast_solver, HEATS, penalty, hidden=[HIDDEN], restarts=HEATS[0].runs, start=start)

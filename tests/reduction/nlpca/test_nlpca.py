@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from nlpca_lib import NLPCA
 from nlpca_lib.datasets.cohort import simulate_cohort
-from nlpca_lib.datasets.shapes import arc, helix
+from nlpca_lib.datasets.shapes import arc, helix, ring
 
 pytestmark = pytest.mark.filterwarnings(
     "error", "default::ResourceWarning", "ignore:No loop", "ignore:These hierarchical"
@@ -253,6 +253,11 @@ def test_rejection_can_be_turned_off_and_the_split_redrawn():
     assert shared.validation_errors.std() < 1e-3 < redrawn.validation_errors.std()
 
 
+def test_restarts_that_a_short_race_never_trained_have_no_finite_error():
+    record = NLPCA(penalty=0, max_iter=5, random_state=0).fit(straight()).training_[0]
+    assert np.flatnonzero(np.isfinite(record.training_errors)).tolist() == [record.chosen]
+
+
 def test_parsimony_keeps_the_smallest_size_that_is_good_enough():
     model = NLPCA(2, (1, 2, 3, 4), penalty=0, random_state=0).fit(arc(400, 0.15, 0)[0])
     errors = model.training_[0].hidden_errors
@@ -348,10 +353,12 @@ def test_degenerate_tables_give_finite_scores_and_an_exact_inverse(X, options):
         ({"n_components": 4}, r"exceeds min\(n_samples, n_features\) = 3"),
         ({"n_components": 3, "prefilter": 2}, "exceeds prefilter"),
         ({"hidden": []}, "hidden must be"),
-        ({"hidden": 2.5}, "hidden must be"),
-        ({"penalty": -1}, "penalty must be"),
-        ({"solver": "adam"}, "solver must be"),
-        ({"validation": 20}, "validation must be"),
+        ({"hidden": 2.5}, "'hidden' parameter of NLPCA must be"),
+        ({"hidden": [2, 2.5]}, "hidden must be"),
+        ({"hidden": [0, 2]}, "hidden must be"),
+        ({"penalty": -1}, "'penalty' parameter of NLPCA must be"),
+        ({"solver": "adam"}, "'solver' parameter of NLPCA must be"),
+        ({"validation": 20}, "'validation' parameter of NLPCA must be"),
         ({"validation": 0.99, "penalty": 0}, "rows to train on"),
         ({"hierarchical": True, "circular": True}, "not both"),
         ({"hierarchical": True, "n_components": 3, "hidden": 2}, "at least 3 hidden"),
@@ -403,6 +410,14 @@ def test_loadings_are_pcas_on_a_line_and_the_unit_tangent_on_an_arc():
     model, scores = NLPCA(random_state=0).fit(arc(200, 0.005, 0)[0]), np.linspace(-1.2, 1.2, 9)[:, None]
     radius = model.inverse_transform(scores)
     assert_allclose(model.loadings(scores)[:, 0], radius[:, ::-1] * [1, -1], atol=0.05)
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1e8)])
+def test_loadings_of_a_ring_are_its_tangent_in_any_units(unit, origin):
+    model = NLPCA(circular=True, random_state=0).fit(origin + unit * ring(100, 0.005, 0)[0])
+    angles = np.linspace(-np.pi, np.pi, 9)[:, None]
+    quarter_turn_on = model.inverse_transform(angles + np.pi / 2) - origin
+    assert_allclose(model.loadings(angles)[:, 0] / unit, quarter_turn_on / unit, atol=0.3)
 
 
 def test_score_on_straight_data_is_that_of_regressing_each_column_on_the_others():
