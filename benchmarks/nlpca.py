@@ -10,8 +10,10 @@ quality is lower than that, it reached the limit and the speed-up is a lower bou
 choice of steps only in a row that says "tuned".
 """
 
+import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -93,6 +95,16 @@ def _explained(X: np.ndarray, restarts: int = RESTARTS, **settings: Any) -> floa
     return float(100 * model.explained_variance_ratio_.cumsum().mean())
 
 
+@contextmanager
+def _untraced() -> Iterator[None]:
+    """Suspend the tracing of memory, which makes JAX's compiler and scikit-learn several times as slow."""
+    tracing = tracemalloc.is_tracing()
+    tracemalloc.stop()
+    yield
+    if tracing:
+        tracemalloc.start()
+
+
 def _variance(
     work: str,
     ours: Callable[[], float],
@@ -103,8 +115,9 @@ def _variance(
 ) -> Comparison:
     @cache
     def enough() -> int:  # found during the warm-up call, which is not timed
-        goal = ours() - 0.1
-        return next((count for count in steps[:-1] if peer(count) >= goal), steps[-1])
+        with _untraced():
+            goal = ours() - 0.1
+            return next((count for count in steps[:-1] if peer(count) >= goal), steps[-1])
 
     return Comparison(
         work=work,

@@ -55,7 +55,7 @@ def test_levenberg_marquardt_ends_where_scipy_finds_nothing_lower(n_rows, output
 
 @pytest.mark.parametrize(
     ("sizes", "activation"),
-    [([1, 4, 1], "tanh"), ([1, 40, 40, 1], ["tanh", "tanh", "identity"])],
+    [([1, 4, 1], "tanh"), ([1, 32, 32, 1], ["tanh", "tanh", "identity"])],
     ids=["squashed output", "many weights"],
 )
 def test_networks_that_do_not_suit_it_are_still_trained(sizes, activation):
@@ -98,7 +98,7 @@ def test_levenberg_marquardt_reaches_the_minimum_in_any_units(x_power, y_power, 
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1e-6])
-@pytest.mark.parametrize(("sizes", "output"), [([1, 3, 1], "tanh"), ([1, 40, 40, 1], "identity")])
+@pytest.mark.parametrize(("sizes", "output"), [([1, 3, 1], "tanh"), ([1, 32, 32, 1], "identity")])
 def test_lbfgs_fits_small_targets_too(sizes, output, scale):
     X, Y = wave()
     net = MLP(sizes, ["tanh"] * (len(sizes) - 2) + [output], 0)

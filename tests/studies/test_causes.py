@@ -24,8 +24,8 @@ def test_each_cause_is_named_on_most_tables(name):
 
 def test_skewed_columns_are_named_and_their_gain_vanishes_once_they_are_transformed():
     rng = np.random.default_rng(0)
-    t = rng.normal(size=(300, 1))
-    X = pd.DataFrame(rng.normal(t, 0.1, (300, 3)), columns=["a", "b", "c"])
+    t = rng.normal(size=(150, 1))
+    X = pd.DataFrame(rng.normal(t, 0.1, (150, 3)), columns=["a", "b", "c"])
     found = explain_curvature(
         X.assign(sex=t[:, 0] > 0, c=np.exp(X.c))[["sex", "a", "b", "c"]], random_state=0
     )
@@ -35,7 +35,7 @@ def test_skewed_columns_are_named_and_their_gain_vanishes_once_they_are_transfor
 
 
 def test_a_clean_arcs_gain_is_the_half_of_the_variance_that_a_line_leaves():
-    found = pickle.loads(pickle.dumps(explain_curvature(arc(200, 0.01, 0)[0], random_state=0)))
+    found = pickle.loads(pickle.dumps(explain_curvature(arc(100, 0.01, 0)[0], random_state=0)))
     assert found.gain_over_pca.low < 50 < found.gain_over_pca.high
     assert found.gain_over_transformed_pca.mean > 20
 

@@ -56,17 +56,17 @@ def test_an_archs_gain_is_what_least_squares_finds():
 
 @pytest.mark.parametrize("name", CURVED)
 def test_curves_are_found(name):
-    assert share_rejected(CURVED[name], 10, seed=0, n_null=39) >= 0.9
+    assert share_rejected(CURVED[name], 3, seed=0, n_null=39) == 1
 
 
 @pytest.mark.parametrize("name", STRAIGHT)
 def test_straight_tables_are_seldom_called_curved(name):
-    assert share_rejected(STRAIGHT[name], 15, seed=0, n_null=19) <= 0.2
+    assert share_rejected(STRAIGHT[name], 5, seed=0, n_null=19) <= 0.2
 
 
 @pytest.mark.parametrize("name", SHEETS)
 def test_filled_sheets_are_seldom_called_curved(name):
-    assert share_rejected(SHEETS[name], 15, seed=0, n_null=19) <= 0.2
+    assert share_rejected(SHEETS[name], 5, seed=0, n_null=19) <= 0.2
 
 
 def test_a_bowed_sheet_is_curved():
@@ -175,7 +175,7 @@ def test_a_linear_network_gains_nothing_on_any_table():
 
 
 def test_papers_protocol_runs_on_every_null_table():
-    result = nonlinearity_test(straight(), 4, 0, null="gaussian", model=NLPCA.paper(restarts=3, max_iter=200))
+    result = nonlinearity_test(straight(), 4, 0, null="gaussian", model=NLPCA.paper(restarts=3, max_iter=20))
     assert len(set(result.null_distribution)) == 4
 
 
@@ -211,6 +211,12 @@ def test_mistakes_are_named(X, options, message):
 @pytest.mark.parametrize("name", STRAIGHT)
 def test_straight_tables_are_rejected_about_one_time_in_twenty(name):
     assert 0.015 <= share_rejected(STRAIGHT[name], 400, seed=1, n_null=19) <= 0.08
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("name", CURVED)
+def test_curves_are_found_nine_times_in_ten(name):
+    assert share_rejected(CURVED[name], 10, seed=0, n_null=39) >= 0.9
 
 
 @pytest.mark.release

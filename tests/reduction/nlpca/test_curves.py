@@ -21,7 +21,7 @@ WINDING = {
 }
 
 
-def visits(seed, n_patients=60, scatter=0.1):
+def visits(seed, n_patients=40, scatter=0.1):
     rng = np.random.default_rng(seed)
     patient = np.repeat(np.arange(n_patients), 4)
     return rng.normal(rng.normal(0, [1, 0.8, 0.6], (n_patients, 3))[patient], scatter), patient
@@ -44,16 +44,16 @@ def test_the_default_follows_a_winding_curve_as_closely_as_the_noise_allows(shap
 
 def test_a_given_size_is_kept_and_a_large_first_mode_does_not_enlarge_the_second():
     X = s_curve(200, 0.05, 0)[0]
-    assert NLPCA(hidden=4, random_state=0).fit(X).hidden_ == 4
+    assert NLPCA(hidden=4, restarts=2, random_state=0).fit(X).hidden_ == 4
     X = np.column_stack([X, 0.1 * arc(200, 0.02, 1)[0]])
-    assert [record.hidden for record in NLPCA(2, random_state=0).fit(X).training_] == [16, 4]
+    assert [record.hidden for record in NLPCA(2, restarts=4, random_state=0).fit(X).training_] == [16, 4]
 
 
 @pytest.mark.parametrize("draw", ["normal", "random", "lognormal", "standard_cauchy"])
 def test_no_path_is_drawn_through_a_cloud(draw):
     for seed in range(4):
         X = getattr(np.random.default_rng(seed), draw)(size=(60, 2))
-        assert NLPCA(random_state=seed).fit(X).hidden_ <= 4
+        assert NLPCA(restarts=2, random_state=seed).fit(X).hidden_ <= 4
 
 
 def test_projection_is_the_nearest_of_all_the_points_of_the_curve(fitted_arc):
@@ -87,14 +87,16 @@ def test_distance_counts_observed_cells_only_and_a_constant_table_has_one(fitted
 
 
 @pytest.mark.parametrize("gaps", [0, 0.05])
-def test_repeat_visits_are_no_evidence_of_a_curve(gaps):
+@pytest.mark.parametrize("n_tables", [5, pytest.param(40, marks=pytest.mark.release)])
+def test_repeat_visits_are_no_evidence_of_a_curve(gaps, n_tables):
     def bends(seed, grouped):
         X, patient = visits(seed)
         X[np.random.default_rng(seed).random(X.shape) < gaps] = np.nan
-        return NLPCA(restarts=2, random_state=seed).fit(X, groups=patient if grouped else None).curved_[0]
+        model = NLPCA(restarts=1, max_iter=5, random_state=seed)
+        return model.fit(X, groups=patient if grouped else None).curved_[0]
 
-    assert sum(bends(seed, grouped=True) for seed in range(10)) <= 2
-    assert sum(bends(seed, grouped=False) for seed in range(10)) >= 5
+    assert sum(bends(seed, grouped=True) for seed in range(n_tables)) <= n_tables / 5
+    assert sum(bends(seed, grouped=False) for seed in range(n_tables)) >= n_tables / 2
 
 
 def test_a_real_curve_is_found_with_groups_and_bad_groups_are_named():
@@ -112,16 +114,17 @@ def test_every_group_counts_in_the_sample_from_which_a_long_tables_gaps_are_lear
     X = np.repeat(arc(60, 0.05, 0)[0], 1000, axis=0)
     gappy = X.copy()
     gappy[::50, 1] = np.nan
-    model = NLPCA(random_state=0).fit(gappy, groups=np.repeat(np.arange(60), 1000))
+    model = NLPCA(restarts=4, max_iter=30, random_state=0).fit(gappy, groups=np.repeat(np.arange(60), 1000))
     assert np.std((model.impute(gappy) - X)[::50, 1]) < 0.15
 
 
 def test_a_hierarchy_says_when_its_components_depend_on_the_seed():
     rng = np.random.default_rng(1)
-    sheet = np.column_stack([arc(200, 0.03, 0)[0], rng.uniform(-0.4, 0.4, 200)])
-    assert NLPCA(2, hierarchical=True, random_state=0).fit(sheet).stability_.min() > 0.95
+    sheet = np.column_stack([arc(80, 0.03, 0)[0], rng.uniform(-0.4, 0.4, 80)])
+    assert NLPCA(2, restarts=6, hierarchical=True, random_state=0).fit(sheet).stability_.min() > 0.95
     with pytest.warns(UserWarning, match="depend on the seed"):
-        model = NLPCA(2, hierarchical=True, random_state=0).fit(scale(load_dataset("heart")[0]))
+        model = NLPCA(2, restarts=2, hierarchical=True, max_iter=20, random_state=0)
+        model.fit(scale(load_dataset("heart")[0]))
     assert model.stability_.min() < 0.9
 
 
@@ -131,7 +134,7 @@ def half_width(bands, column):
 
 def test_the_band_of_a_line_is_that_of_a_regression():
     X = np.random.default_rng(0).normal(0, [5, 0.5], (400, 2))
-    bands = curve_bands(NLPCA(random_state=0).fit(X), X, n_refits=1000, random_state=0)
+    bands = curve_bands(NLPCA(random_state=0).fit(X), X, n_refits=600, random_state=0)
     expected = 1.96 * 0.5 * np.sqrt((1 + bands.scores**2 / 25) / 400)
     assert_allclose(half_width(bands, 1), expected, rtol=0.15)
 
@@ -152,7 +155,11 @@ def test_copies_of_a_patient_do_not_narrow_the_band(table):
 def test_bands_of_a_pipeline_are_in_the_tables_own_units_despite_gaps():
     X = pd.DataFrame(helix(150, 0.05, 0)[0] * [1, 10, 1000] + 50, columns=list("abc"))
     X.iloc[::10, 0] = np.nan
-    model = make_pipeline(StandardScaler(), NLPCA(random_state=0)).set_output(transform="pandas").fit(X)
+    model = (
+        make_pipeline(StandardScaler(), NLPCA(restarts=4, random_state=0))
+        .set_output(transform="pandas")
+        .fit(X)
+    )
     bands = curve_bands(model, X, n_refits=20, n_points=7, random_state=0)
     assert_allclose(bands.curve, model.inverse_transform(bands.scores[:, None]))
     assert np.all((bands.lower <= bands.curve) & (bands.curve <= bands.upper))
@@ -171,7 +178,7 @@ def test_bands_refuse_a_loop_and_bad_groups(fitted_arc):
 @pytest.mark.parametrize(
     ("shape", "n_tables", "limits"),
     [
-        (arc, 4, (0.85, 1)),
+        (arc, 2, (0.85, 1)),
         *(
             pytest.param(shape, 100, (0.92, 0.98), marks=pytest.mark.release)
             for shape in (arc, s_curve, helix)

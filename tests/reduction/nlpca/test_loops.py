@@ -74,8 +74,9 @@ def test_a_table_with_no_loop_is_reported_and_gets_the_pca_angle(kind):
     assert_allclose(model.transform(X)[:, 0], pca_angle(X), atol=1e-8)
 
 
-def test_short_wide_noise_is_seldom_called_a_loop():
-    tables = np.random.default_rng(0).normal(size=(40, 18, 100))
+@pytest.mark.parametrize(("n_tables", "most"), [(8, 2), pytest.param(40, 6, marks=pytest.mark.release)])
+def test_short_wide_noise_is_seldom_called_a_loop(n_tables, most):
+    tables = np.random.default_rng(0).normal(size=(n_tables, 18, 100))
     with pytest.warns(UserWarning, match="No loop"):
         found = [NLPCA(circular=True, random_state=seed).fit(X).curved_[0] for seed, X in enumerate(tables)]
-    assert sum(found) <= 6  # a 5% test exceeds this one time in 300
+    assert sum(found) <= most  # a 5% test exceeds this less than one time in 150

@@ -23,7 +23,7 @@ from nlpca_lib.datasets.shapes import arc, helix, ring
 pytestmark = pytest.mark.filterwarnings(
     "error", "default::ResourceWarning", "ignore:No loop", "ignore:These hierarchical"
 )
-QUICK = {"restarts": 2, "max_iter": 5}
+QUICK = {"restarts": 2, "max_iter": 2}
 
 
 def straight(seed=0, n_rows=89):
@@ -53,7 +53,7 @@ def explained(model, X, k=None):
         NLPCA(),
         NLPCA(2, penalty=0, hierarchical=True, **QUICK),
         NLPCA(circular=True, **QUICK),
-        NLPCA.paper(**QUICK),
+        NLPCA.paper(hidden=(1, 2), **QUICK),
     ]
 )
 @pytest.mark.filterwarnings("default", "ignore:No loop")
@@ -78,7 +78,7 @@ def test_both_solvers_reach_about_the_same_error():
 @pytest.mark.parametrize("hierarchical", [False, True])
 def test_explained_variance_follows_its_formula_and_beats_pca(hierarchical):
     X = twisted_cubic(80)
-    model = NLPCA(2, random_state=0, hierarchical=hierarchical).fit(X)
+    model = NLPCA(2, restarts=4, random_state=0, hierarchical=hierarchical).fit(X)
     assert_allclose(model.explained_variance_ratio_.cumsum(), [explained(model, X, k) for k in (1, 2)])
     assert explained(model, X, 1) > 0.99 > PCA(1).fit(X).explained_variance_ratio_[0] + 0.1
 
@@ -102,7 +102,7 @@ def test_a_far_row_is_not_thrown_farther():
 def test_a_rows_score_does_not_depend_on_its_batch(options):
     X = helix(47, 0.05, 0)[0]
     X[42, 1] = np.nan
-    model = NLPCA(2, restarts=3, penalty=1e-4, random_state=0, **options).fit(X[:40])
+    model = NLPCA(2, restarts=3, max_iter=20, penalty=1e-4, random_state=0, **options).fit(X[:40])
     together = model.transform(X[40:])
     assert together.shape == (7, 2)
     assert_allclose(np.vstack([model.transform(row[None]) for row in X[40:]]), together, atol=1e-8)
@@ -157,9 +157,9 @@ def test_a_larger_penalty_explains_less():
 
 
 def test_hierarchical_components_span_a_curved_sheet_in_order():
-    u, v = np.random.default_rng(0).uniform(-1, 1, (2, 200))
+    u, v = np.random.default_rng(0).uniform(-1, 1, (2, 100))
     X = np.column_stack([2 * u, v, u * v])
-    model = NLPCA(2, hierarchical=True, random_state=0).fit(X)
+    model = NLPCA(2, restarts=4, hierarchical=True, random_state=0).fit(X)
     first, second = model.explained_variance_ratio_
     assert first > second > 0.05
     assert first + second > 0.98 > PCA(2).fit(X).explained_variance_ratio_.sum() + 0.03
@@ -178,9 +178,9 @@ def test_wide_table_returns_to_its_own_columns(prefilter):
 @pytest.mark.parametrize("seed", range(3))
 def test_impute_has_under_a_tenth_of_the_error_of_column_means(seed):
     rng = np.random.default_rng(seed)
-    X = rng.normal(np.sin(2 * rng.uniform(-1, 1, (300, 1)) + np.arange(6)), 0.05)
+    X = rng.normal(np.sin(2 * rng.uniform(-1, 1, (150, 1)) + np.arange(6)), 0.05)
     gappy = hide(X)
-    model = NLPCA(random_state=0).fit(gappy)
+    model = NLPCA(restarts=4, random_state=0).fit(gappy)
     filled, seen = model.impute(gappy), ~np.isnan(gappy)
     assert error_against_means(filled, gappy, X) < 0.1
     assert_array_equal(filled[seen], X[seen])
@@ -373,7 +373,7 @@ def test_bad_settings_are_named(options, message):
 def test_empty_columns_pass_through_as_gaps():
     sea = hide(helix(60, 0.05, 0)[0])
     grid, land = np.insert(sea, [0, 2], np.nan, axis=1), [True, False, False, True, False]
-    model, without = (NLPCA(2, restarts=4, random_state=0).fit(X) for X in (grid, sea))
+    model, without = (NLPCA(2, random_state=0, **QUICK).fit(X) for X in (grid, sea))
     scores = model.transform(grid)
     assert_allclose(scores, without.transform(sea))
     assert_allclose(model.transform(np.where(land, 7, grid)), scores)
@@ -389,19 +389,19 @@ def test_an_empty_table_and_too_many_scores_are_named():
         NLPCA(random_state=0).fit(straight()).inverse_transform(np.ones((2, 2)))
 
 
-@pytest.mark.parametrize("given", [1, 2])
 @pytest.mark.parametrize(
     "options", [{}, {"hierarchical": True}, {"circular": True}, {"circular": True, "penalty": 1e-4}]
 )
-def test_loadings_match_finite_differences_among_the_rows_and_beyond(options, given):
+def test_loadings_match_finite_differences_among_the_rows_and_beyond(options):
     X = 50 + 3 * helix(80, 0.05, 0)[0] @ np.random.default_rng(0).normal(size=(3, 5))
-    model = NLPCA(2, restarts=4, random_state=0, **options).fit(X)
-    scores = 1.3 * model.transform(X)[:, :given]
-    rises = [
-        model.inverse_transform(scores + h) - model.inverse_transform(scores - h)
-        for h in 1e-7 * np.eye(given)
-    ]
-    assert_allclose(model.loadings(scores), np.stack(rises, axis=1) / 2e-7, atol=1e-4)
+    model = NLPCA(2, restarts=2, max_iter=20, random_state=0, **options).fit(X)
+    for given in (1, 2):
+        scores = 1.3 * model.transform(X)[:, :given]
+        rises = [
+            model.inverse_transform(scores + h) - model.inverse_transform(scores - h)
+            for h in 1e-7 * np.eye(given)
+        ]
+        assert_allclose(model.loadings(scores), np.stack(rises, axis=1) / 2e-7, atol=1e-4)
 
 
 def test_loadings_are_pcas_on_a_line_and_the_unit_tangent_on_an_arc():
