@@ -1,11 +1,15 @@
-"""The ``nlpca`` command. Each subcommand imports its own code, so that help and mistakes answer at once."""
+"""The ``nlpca`` command.
+
+A subcommand names its function by an import path, so that help and mistakes answer at once. Its options are
+that function's arguments.
+"""
 
 import argparse
 import io
 import signal
 import sys
-from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 from nlpca_lib import paths
 
@@ -16,23 +20,25 @@ from .course.arguments import add_command as add_course
 from .run.lab import add_command as add_lab
 
 _EXTRAS = {"distributed": "cluster", "nbgrader": "course", "nh3": "course"}
-_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: list[str] | None = None) -> int:
     """Run a subcommand and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' code page lacks most letters of most names
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
-    # nbformat never checks an IRI, yet jsonschema would spend 0.6 s building this optional parser of them.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    options = _parse(sys.argv[1:] if argv is None else argv)
     # Both signals clean up as Ctrl-C does. A script's background job starts with SIGINT ignored.
-    previous = {stop: signal.signal(stop, signal.default_int_handler) for stop in _STOPS}
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
-        _refuse_package_folder(arguments.out)
-        arguments.run(arguments)
+        if options["out"].resolve().is_relative_to(Path(paths.__file__).resolve().parent):
+            raise ValueError(f"{options['out']} is inside the nlpca_lib package: choose another folder.")
+        if callable(options["run"]):
+            options["run"](argparse.Namespace(**options))
+        else:
+            resolve_name(options.pop("run"))(**options)
     except (ValueError, OSError) as error:
-        return _fail(str(error))
+        return _fail(error)
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise
@@ -40,39 +46,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"This needs {error.name}: install nlpca-paper with its extra, as in '.[{extra}]'.")
     except KeyboardInterrupt:
         return _fail("Interrupted.", status=130)
-    finally:
-        for stop, handler in previous.items():
-            signal.signal(stop, handler)
     return 0
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
-    """Only `lab` takes options that we do not know: it hands them to JupyterLab."""
-    parser = _parser()
-    arguments, unknown = parser.parse_known_args(words)
-    if unknown and arguments.command != "lab":
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    if unknown and parser.parse_args(words[: words.index(unknown[0])]).out != arguments.out:
-        parser.error("give DIR before JupyterLab's options, as in: nlpca lab notebooks --port 9000")
-    arguments.jupyter_options = unknown
-    return arguments
-
-
-def _fail(message: str, status: int = 1) -> int:
-    print(f"nlpca: {message}", file=sys.stderr)
-    return status
-
-
-def _refuse_package_folder(out: Path) -> None:
-    if out.resolve().is_relative_to(Path(paths.__file__).resolve().parent):
-        raise ValueError(f"{out} is inside the nlpca_lib package: choose another folder.")
-
-
-def _parser() -> argparse.ArgumentParser:
+def _parse(words: list[str]) -> dict:
     parser = argparse.ArgumentParser(
         prog="nlpca", description="An executable paper on nonlinear PCA and statistical neural networks."
     )
-    commands = parser.add_subparsers(dest="command", required=True)
+    commands = parser.add_subparsers(required=True)
     for add_command in (add_paper, add_lab, add_analyse, add_batch, add_course):
         add_command(commands)
-    return parser
+    if words[:1] != ["lab"]:
+        return vars(parser.parse_args(words))
+    known, unknown = parser.parse_known_args(words)
+    if unknown and parser.parse_args(words[: words.index(unknown[0])]).out != known.out:
+        parser.error("give DIR before JupyterLab's options, as in: nlpca lab notebooks --port 9000")
+    return vars(known) | {"jupyter_options": unknown}
+
+
+def _fail(message: object, status: int = 1) -> int:
+    print(f"nlpca: {message}", file=sys.stderr)
+    return status

@@ -1,7 +1,6 @@
-"""The command line of ``nlpca batch``. The work is imported late, so that help answers at once."""
+"""The command line of ``nlpca batch``."""
 
 import argparse
-import math
 from pathlib import Path
 
 from ..run.chapters import DEFAULT_TIMEOUT
@@ -11,32 +10,22 @@ from ..run.options import add_jobs, add_out
 def add_command(commands: "argparse._SubParsersAction") -> None:
     batch = commands.add_parser("batch", help="run a notebook over a grid of parameters")
     batch.add_argument(
-        "sweep", type=Path, metavar="SWEEP.yml", help="names a notebook, parameters and a grid"
+        "sweep_file", type=Path, metavar="SWEEP.yml", help="names a notebook, parameters and a grid"
     )
     add_out(batch, "build/batch", "the runs, their tables and the summary page")
     batch.add_argument(
         "--timeout",
-        type=_seconds,
+        type=seconds,
         metavar="SECONDS",
         help=f"limit for one run (default: {DEFAULT_TIMEOUT:g})",
     )
     where = batch.add_mutually_exclusive_group()
     add_jobs(where)
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    batch.set_defaults(run=_batch)
+    batch.set_defaults(run="nlpca_tools.batch.command:batch")
 
 
-def _batch(arguments: argparse.Namespace) -> None:
-    from .command import batch
-
-    batch(arguments.sweep, arguments.out, arguments.jobs, arguments.timeout, arguments.scheduler)
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not seconds > 0:
+def seconds(text: str) -> float:
+    if not float(text) > 0:
         raise argparse.ArgumentTypeError(f"expected a positive number of seconds, got {text!r}")
-    return seconds
+    return float(text)

@@ -1,25 +1,27 @@
 """Perform runs on a Dask cluster. The notebook and the data go with each task, and results come back."""
 
-import os
 import sys
 import tempfile
 import warnings
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, as_completed, get_worker
+from tqdm import tqdm
 
 from ..run.digests import environment
-from .folder import Endings, Folder, Record
+from ..run.files import write_file
+from .folder import Folder, Record
 from .local import failed, perform
-from .plan import Run, locate
+from .plan import Run
 from .sweep import Sweep
 
 _CONNECT_SECONDS = 10
 
 
-def run_on_cluster(sweep: Sweep, runs: list[Run], folder: Folder, address: str) -> Endings:
-    """Perform and save the runs; yield each as it ends. Dask reruns those of a worker that dies."""
+def run_on_cluster(sweep: Sweep, runs: list[Run], folder: Folder, address: str) -> None:
+    """Perform and save the runs. Dask reruns those of a worker that dies."""
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except OSError:
@@ -30,13 +32,13 @@ def run_on_cluster(sweep: Sweep, runs: list[Run], folder: Folder, address: str) 
         # Each file is a task, sent once: data that is scattered instead is lost with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
         names = {name for run in runs for name in run.files}
-        data = {name: client.submit(bytes, locate(name, sweep.path.parent).read_bytes()) for name in names}
-        shared = client.submit(_same, sweep, pure=False)
+        data = {name: client.submit(bytes, sweep.locate(name).read_bytes()) for name in names}
+        shared = client.submit(copy, sweep, pure=False)
         tasks = {
             client.submit(_work, shared, run, {name: data[name] for name in run.files}, pure=False): run
             for run in runs
         }
-        for task in as_completed(tasks, loop=client.loop):
+        for task in tqdm(as_completed(tasks, loop=client.loop), total=len(runs), unit="run"):
             run = tasks.pop(task)
             try:
                 record, notebook = task.result()
@@ -44,11 +46,6 @@ def run_on_cluster(sweep: Sweep, runs: list[Run], folder: Folder, address: str) 
                 record, notebook = failed(error), None
             folder.save(run, record, notebook)
             task.release()
-            yield run, record
-
-
-def _same(sweep: Sweep) -> Sweep:
-    return sweep
 
 
 def _work(sweep: Sweep, run: Run, files: dict[str, bytes]) -> tuple[Record, str | None]:
@@ -73,11 +70,8 @@ def _work(sweep: Sweep, run: Run, files: dict[str, bytes]) -> tuple[Record, str 
         cwd = Path(scratch).joinpath(*["sweep"] * (depth + 1))
         cwd.mkdir(parents=True)
         for name, content in files.items():
-            target = cwd / _relative(name)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
-        parameters = {name: _moved(value, files) for name, value in run.parameters.items()}
-        record, notebook = perform(sweep, parameters, cwd, cancelled)
+            write_file(cwd / _relative(name), content)
+        record, notebook = perform(sweep, _moved(run.parameters, files), cwd, cancelled)
     return record | {"versions": versions}, notebook
 
 
@@ -85,7 +79,7 @@ def _relative(name: str) -> str:
     """A relative path as it is, and an absolute one moved under the working directory."""
     path = Path(name)
     if path.anchor or name.startswith("~"):
-        return os.fspath(Path("absolute", path.relative_to(path.anchor)))
+        return str("absolute" / path.relative_to(path.anchor))
     return name
 
 
@@ -95,10 +89,7 @@ def _moved(value: Any, files: dict[str, bytes]) -> Any:
         return [_moved(item, files) for item in value]
     if isinstance(value, dict):
         return {key: _moved(item, files) for key, item in value.items()}
-    if (
-        isinstance(value, str)
-        and value.strip("/")
-        and any(Path(name).is_relative_to(value) for name in files)
-    ):
+    is_path = isinstance(value, str) and value.strip("/")
+    if is_path and any(Path(name).is_relative_to(value) for name in files):
         return _relative(value)
     return value

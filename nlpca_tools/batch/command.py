@@ -1,9 +1,7 @@
 """Do what a sweep still needs, then gather it. A finished sweep imports nothing slow."""
 
-import dataclasses
 import sys
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 from ..run.digests import digest
@@ -27,7 +25,7 @@ def batch(
         If the sweep is not valid; or, once every run has ended, if any failed.
     """
     sweep = read_sweep(sweep_file)
-    sweep = dataclasses.replace(sweep, timeout=timeout or sweep.timeout)
+    sweep.timeout = timeout or sweep.timeout
     runs = plan(sweep, out)
     with claimed(out, sweep, runs) as folder:
         reasons = [_reason_to_run(run, folder.record(run)) for run in runs]
@@ -36,14 +34,21 @@ def batch(
         tally = ", ".join(f"{count} {reason}" for reason, count in counts.items())
         print(f"{sweep.notebook.stem}, {len(runs)} runs: {tally}.", file=sys.stderr)
         try:
-            failures = _perform(sweep, pending, folder, jobs, scheduler) if pending else []
+            if pending and scheduler:
+                from .cluster import run_on_cluster
+
+                run_on_cluster(sweep, pending, folder, scheduler)
+            elif pending:
+                from .local import run_here
+
+                run_here(sweep, pending, folder, jobs)
         except KeyboardInterrupt:
             print("Finished runs are kept: the same command does the rest.", file=sys.stderr)
             _gather(sweep, runs, folder)
             raise
         _gather(sweep, runs, folder)
     print((out / "results.csv").resolve(), (out / "index.html").resolve(), sep="\n")
-    if failures:
+    if failures := folder.failures:
         raise ValueError(f"{len(failures)} of {len(runs)} runs failed; runs.csv lists them. {failures[0]}")
 
 
@@ -54,30 +59,6 @@ def _reason_to_run(run: Run, record: Record) -> str | None:
         return "failed before"
     changed = [key for key in run.state | record["state"] if run.state.get(key) != record["state"].get(key)]
     return f"stale ({changed[0]} changed)" if changed else None
-
-
-def _perform(
-    sweep: Sweep, runs: list[Run], folder: Folder, jobs: int | None, scheduler: str | None
-) -> list[str]:
-    """Perform the runs under a progress bar, and return a message for each that failed."""
-    from tqdm import tqdm
-
-    if scheduler:
-        from .cluster import run_on_cluster
-
-        endings = run_on_cluster(sweep, runs, folder, scheduler)
-    else:
-        from .local import run_here
-
-        endings = run_here(sweep, runs, folder, jobs)
-    failures = []
-    with closing(endings), tqdm(total=len(runs), unit="run") as bar:
-        for run, record in endings:
-            if record["status"] != "ok":
-                failures.append(f"Run {run.name}: {record['error']}")
-                bar.write(failures[-1], file=sys.stderr)
-            bar.update()
-    return failures
 
 
 def _gather(sweep: Sweep, runs: list[Run], folder: Folder) -> None:

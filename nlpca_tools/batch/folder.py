@@ -2,10 +2,13 @@
 
 import json
 import os
-from collections.abc import Generator, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from ..run.chapters import unnumbered
 from ..run.digests import digest
@@ -14,18 +17,7 @@ from .plan import Run
 from .sweep import Sweep
 
 Record = dict[str, Any]  # how a run ended: status, seconds, error, versions, state, results, units
-Endings = Generator[tuple[Run, Record], None, None]
 REPORTS = ("results.csv", "runs.csv", "index.html")
-
-
-def notebook_name(run: Run) -> str:
-    """Where a run's executed notebook is, from the output folder."""
-    return f"runs/{run.name}.ipynb"
-
-
-def page_name(run: Run) -> str:
-    """Where the page that shows a run is."""
-    return f"runs/{run.name}.html"
 
 
 class Folder(Output):
@@ -33,20 +25,23 @@ class Folder(Output):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, books=".nlpca-batch")
+        self.failures: list[str] = []  # of the runs that this command has saved
 
     def save(self, run: Run, record: Record, notebook: str | None) -> None:
         """Keep a run that has ended. Its record goes last, so a run with a record is whole."""
         (self.books / f"run-{run.name}.json").unlink(missing_ok=True)
         if notebook is not None:
-            self.write({notebook_name(run): notebook})
+            self.write({run.notebook: notebook})
         self.note(f"run-{run.name}", record | {"state": run.state})
+        if "error" in record:
+            self.failures.append(message := f"Run {run.name}: {record['error']}")
+            tqdm.write(message, file=sys.stderr)
 
     def record(self, run: Run) -> Record:
         """How the run last ended, stale or not; empty if it never did or its notebook is gone."""
         record = self.recall(f"run-{run.name}") or {}
-        return (
-            {} if record.get("status") == "ok" and not (self.path / notebook_name(run)).exists() else record
-        )
+        is_lost = record.get("status") == "ok" and not (self.path / run.notebook).exists()
+        return {} if is_lost else record
 
     def note(self, name: str, value: Any) -> None:
         """Keep JSON data in the bookkeeping."""

@@ -2,10 +2,8 @@
 
 import gc
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError, as_completed
+from concurrent.futures import CancelledError
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
@@ -13,15 +11,13 @@ from nlpca_lib.results import recorded
 
 from ..run.digests import environment
 from ..run.execute import NotebookError, execute
-from ..run.parallel import notebook_pool
-from .folder import Endings, Folder, Record
+from ..run.parallel import Cancelled, side_by_side
+from .folder import Folder, Record
 from .plan import Run
 from .sweep import Sweep
 
 
-def perform(
-    sweep: Sweep, parameters: dict[str, Any], cwd: Path, cancelled: Callable[[], bool]
-) -> tuple[Record, str | None]:
+def perform(sweep: Sweep, parameters: dict, cwd: Path, cancelled: Cancelled) -> tuple[Record, str | None]:
     """Run the sweep's notebook once; return its record and the executed notebook, failed or not."""
     gc.collect()  # earlier runs' clients are reference cycles, which would otherwise pile up
     start = time.monotonic()
@@ -53,15 +49,12 @@ def failed(error: BaseException) -> Record:
     return {"status": "failed", "error": " ".join(f"{kind}{error}".split())}
 
 
-def run_here(sweep: Sweep, runs: list[Run], folder: Folder, jobs: int | None) -> Endings:
-    """Perform and save the runs, `jobs` at a time; yield each as it ends."""
+def run_here(sweep: Sweep, runs: list[Run], folder: Folder, jobs: int | None) -> None:
+    """Perform and save the runs, `jobs` at a time."""
     versions = environment()
-    with notebook_pool(jobs) as (pool, cancelled):
 
-        def run_and_save(run: Run) -> tuple[Run, Record]:
-            record, notebook = perform(sweep, run.parameters, sweep.path.resolve().parent, cancelled)
-            folder.save(run, record | {"versions": versions}, notebook)  # here, Ctrl-C cannot cut it short
-            return run, record
+    def run_and_save(run: Run, cancelled: Cancelled) -> None:
+        record, notebook = perform(sweep, run.parameters, sweep.folder, cancelled)
+        folder.save(run, record | {"versions": versions}, notebook)
 
-        for future in as_completed([pool.submit(run_and_save, run) for run in runs]):
-            yield future.result()
+    side_by_side(run_and_save, runs, jobs, "run")

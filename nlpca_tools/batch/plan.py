@@ -1,10 +1,10 @@
 """The runs of a sweep, and everything whose change makes one stale."""
 
 import functools
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os.path import isdir, isfile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..run.chapters import chapters, read_notebook
 from ..run.digests import checksum, digest, environment, source_digest
 from .sweep import Sweep
 
+_HIDDEN = re.compile(r"(^|/)(\.|__pycache__)")
 _IMPORT_PATH = re.compile(r"(?P<module>\w{1,60})([.:]\w+)+")  # as mine.Reducer, which mine.py may hold
 
 
@@ -39,21 +40,25 @@ class Run:
     files: dict[str, str]
     state: dict[str, str]
 
+    @property
+    def notebook(self) -> str:
+        """Where its executed notebook is, from the output folder."""
+        return f"runs/{self.name}.ipynb"
+
 
 def plan(sweep: Sweep, out: Path) -> list[Run]:
     """Every run of the sweep, in the grid's order."""
-    folder = sweep.path.resolve().parent
 
     @functools.cache
     def checksums(name: str) -> dict[str, str]:
-        return {file: checksum(locate(file, folder)) for file in _files(name, folder, out.resolve())}
+        return {file: checksum(sweep.locate(file)) for file in _files(name, sweep, out.resolve())}
 
     for name in sweep.inputs:
         if not checksums(name):
             raise ValueError(f"{sweep.path}: the input {name!r} names no file beside the sweep file.")
     defaults = {name: each.default for name, each in declared_parameters(sweep.content).items()}
     shared = {"the notebook": digest(_sources(sweep.content)), **environment()}
-    if any("gather_claims(" in source for source, _ in _sources(sweep.content)):  # it runs other chapters
+    if "gather_claims(" in str(_sources(sweep.content)):  # it runs other chapters
         shared["a chapter"] = digest([_sources(read_notebook(chapter)) for chapter in chapters()])
         study = [paths.DATA / "recorded" / name for name in ("study.csv", "reruns.csv")]
         shared["the recorded study"] = source_digest(paths.DATA, study)
@@ -69,12 +74,7 @@ def plan(sweep: Sweep, out: Path) -> list[Run]:
     return runs
 
 
-def locate(name: str, folder: Path) -> Path:
-    """The path that `name` means in a sweep file kept in `folder`."""
-    return folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises on text such as "~5"
-
-
-def _sources(notebook: dict[str, Any]) -> list[tuple[str, list[str]]]:
+def _sources(notebook: dict) -> list[tuple]:
     return [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in notebook["cells"]]
 
 
@@ -87,24 +87,22 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _files(name: str, folder: Path, out: Path) -> list[str]:
+def _files(name: str, sweep: Sweep, out: Path) -> list[str]:
     """The file called `name`, those in the folder so called, or the local code that it would import."""
-    path = locate(name, folder)
-    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a long sentence
+    path = sweep.locate(name)
+    if isfile(path):  # noqa: PTH113 - Path.is_file raises on a long sentence
         return [name]
-    if not os.path.isdir(path) and (imported := _IMPORT_PATH.fullmatch(name)):  # noqa: PTH112
-        module = imported["module"]
-        code = [folder / f"{module}.py", *sorted((folder / module).rglob("*.py"))]
-        return [file.relative_to(folder).as_posix() for file in code if file.is_file()]
-    # "" and "/" are text far more often than data, and a folder that holds the results changes with them.
-    if not os.path.isdir(path) or any(each.is_relative_to(path.resolve()) for each in (folder, out)):  # noqa: PTH112
-        return []
-    inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
-    return [
-        (Path(name) / file).as_posix()
-        for file in inside
-        if not any(part.startswith((".", "__pycache__")) for part in file.parts)
-    ]
+    if isdir(path):  # noqa: PTH112
+        # "" and "/" are text far more often than data, and a folder that holds the results changes with them.
+        if any(each.is_relative_to(path.resolve()) for each in (sweep.folder, out)):
+            return []
+        inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
+        return [(name / file).as_posix() for file in inside if not _HIDDEN.search(file.as_posix())]
+    if imported := _IMPORT_PATH.fullmatch(name):
+        module = sweep.folder / imported["module"]
+        code = [module.with_suffix(".py"), *sorted(module.rglob("*.py"))]
+        return [file.relative_to(sweep.folder).as_posix() for file in code if file.is_file()]
+    return []
 
 
 def _name(point: dict[str, Any]) -> str:

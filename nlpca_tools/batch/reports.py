@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import Any
+from collections import Counter
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from ..run.chapters import read_notebook
 from ..run.notebook_html import cells_as_html
 from ..run.pages import render_page
 from .figures import sweep_figures
-from .folder import Folder, Record, notebook_name, page_name
+from .folder import Folder, Record
 from .forests import pooled_comparisons
 from .plan import Run
 from .sweep import Sweep
@@ -21,26 +21,21 @@ from .sweep import Sweep
 
 def write_reports(sweep: Sweep, runs: list[Run], records: list[Record], folder: Folder) -> None:
     """Write the tables and the pages. A run with an empty record has not ended yet."""
-    settings = pd.DataFrame([{name: _cell(value) for name, value in run.parameters.items()} for run in runs])
+    settings = _table([run.parameters for run in runs])
     settings = _beside(pd.DataFrame({"run": [run.name for run in runs]}), settings, "parameter_")
-    outcomes = pd.DataFrame(
-        [_outcome(run, record, folder) for run, record in zip(runs, records, strict=True)]
-    )
-    rows = [(position, row) for position, each in enumerate(records) for row in each.get("results", [])]
-    measured = pd.DataFrame([{name: _cell(value) for name, value in row.items()} for _, row in rows])
-    results = _beside(
-        settings.iloc[[position for position, _ in rows]].reset_index(drop=True), measured, "result_"
-    )
+    outcomes = [_outcome(run, record, folder) for run, record in zip(runs, records, strict=True)]
+    tables = [record.get("results", []) for record in records]
+    repeated = settings.loc[settings.index.repeat(list(map(len, tables)))].reset_index(drop=True)
+    results = _beside(repeated, _table([row for table in tables for row in table]), "result_")
     silent = [run.name for run, each in zip(runs, records, strict=True) if each.get("results") == []]
     if silent:
         print(
             f"{len(silent)} of {len(runs)} runs recorded no table: see nlpca_lib.results.record.",
             file=sys.stderr,
         )
-    folder.write({"results.csv": results, "runs.csv": _beside(settings, outcomes, "run_")})
+    folder.write({"results.csv": results, "runs.csv": _beside(settings, _table(outcomes), "run_")})
 
-    listed = list(zip(runs, outcomes.to_dict("records"), strict=True))
-    for (run, outcome), record in zip(listed, records, strict=True):
+    for run, record, outcome in zip(runs, records, outcomes, strict=True):
         if outcome["notebook"]:
             _write_run_page(sweep, run, record, folder)
     swept = list(settings.columns[1 : 1 + len(sweep.grid)])
@@ -55,36 +50,40 @@ def write_reports(sweep: Sweep, runs: list[Run], records: list[Record], folder: 
         unchanged=unchanged,
         answers=answers,
         margin=MARGIN,
-        runs=listed,
+        runs=list(zip(runs, outcomes, strict=True)),
         silent=silent,
-        counts=outcomes["status"].value_counts().to_dict(),
+        counts=Counter(outcome["status"] for outcome in outcomes),
     )
     folder.write({"index.html": page})
 
 
 def _write_run_page(sweep: Sweep, run: Run, record: Record, folder: Folder) -> None:
     """Write a run's notebook as a page for a browser, unless the page is the newer of the two."""
-    notebook, page = folder.path / notebook_name(run), folder.path / page_name(run)
+    name = f"runs/{run.name}.html"
+    notebook, page = folder.path / run.notebook, folder.path / name
     if not page.exists() or page.stat().st_mtime <= notebook.stat().st_mtime:
         cells = cells_as_html(read_notebook(notebook)["cells"], code=True)
-        folder.write(
-            {page_name(run): render_page("batch/run.html", sweep=sweep, run=run, record=record, cells=cells)}
-        )
+        folder.write({name: render_page("batch/run.html", sweep=sweep, run=run, record=record, cells=cells)})
 
 
-def _outcome(run: Run, record: Record, folder: Folder) -> dict[str, Any]:
-    has_notebook = "seconds" in record and (folder.path / notebook_name(run)).exists()
+def _outcome(run: Run, record: Record, folder: Folder) -> dict:
+    has_notebook = "seconds" in record and (folder.path / run.notebook).exists()
     return {
         "status": record.get("status", "pending"),
         "seconds": record.get("seconds", ""),
         "error": record.get("error", ""),
-        "notebook": notebook_name(run) if has_notebook else "",
-        "data_checksums": json.dumps(run.files, ensure_ascii=False),
+        "notebook": run.notebook if has_notebook else "",
+        "data_checksums": run.files,
         **record.get("versions", {}),
     }
 
 
-def _cell(value: Any) -> Any:
+def _table(rows: list[dict]) -> pd.DataFrame:
+    """A frame in which each list or mapping is written as JSON."""
+    return pd.DataFrame([{name: _cell(value) for name, value in row.items()} for row in rows])
+
+
+def _cell(value: object) -> object:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 

@@ -1,8 +1,10 @@
 """Read a sweep file, and check it against its notebook before anything runs."""
 
+import glob
 import itertools
 import json
 import math
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,11 +31,12 @@ _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _RANGE = re.compile(r"range\(\s*(?:(\d+)\s*,\s*)?(\d+)\s*\)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sweep:
     """A checked sweep file. docs/batch.md describes its keys."""
 
     path: Path
+    folder: Path  # that of the file, in full
     notebook: Path
     content: dict[str, Any]  # the notebook as it was when the sweep was read
     parameters: dict[str, Any]
@@ -45,6 +48,10 @@ class Sweep:
     def points(self) -> list[dict[str, Any]]:
         """Every combination of the grid's values; the last name varies fastest."""
         return [dict(zip(self.grid, row, strict=True)) for row in itertools.product(*self.grid.values())]
+
+    def locate(self, name: str) -> Path:
+        """The path that `name` means in this sweep file."""
+        return self.folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises on "~5"
 
 
 class _Loader(yaml.SafeLoader):
@@ -95,9 +102,7 @@ def _checked(path: Path, settings: Any) -> Sweep:
     content = read_notebook(notebook)
     declared = declared_parameters(content)
     fixed = {key: _value(key, value, declared) for key, value in settings.get("parameters", {}).items()}
-    axes = {key: _axis(key, values) for key, values in settings.get("grid", {}).items()}
-    if "table" in axes and "rival_reductions" in declared:  # the open study, or a copy of it
-        axes["table"] = _with_shipped(axes["table"])
+    axes = {key: _axis(key, values, declared) for key, values in settings.get("grid", {}).items()}
     if (count := math.prod(map(len, axes.values()))) > MAX_RUNS:
         raise ValueError(f"the grid has {count:,} runs, and the limit is {MAX_RUNS:,}: split it.")
     grid = {key: [_value(key, value, declared) for value in values] for key, values in axes.items()}
@@ -111,38 +116,33 @@ def _checked(path: Path, settings: Any) -> Sweep:
         if output not in declared:
             raise ValueError(unknown_name("parameter", output, list(declared)))
     timeout = settings.get("timeout", DEFAULT_TIMEOUT)
-    return Sweep(path, notebook, content, fixed, grid, timeout, inputs, outputs)
+    return Sweep(path, path.resolve().parent, notebook, content, fixed, grid, timeout, inputs, outputs)
 
 
 def _find_notebook(name: str, folder: Path) -> Path:
-    """A chapter by its name, or a notebook by its path. Either is still found after it is renumbered."""
+    """One of our notebooks by its name, or any by its path. A chapter is found whatever its number."""
     if name.endswith(".ipynb"):
         path = folder / Path(name).expanduser()
-        renumbered = (
-            each
-            for each in path.parent.glob("[0-9][0-9]_*")
-            if unnumbered(each.name) == unnumbered(path.name)
-        )
+        renumbered = path.parent.glob(f"[0-9][0-9]_{glob.escape(unnumbered(path.name))}")
         return path if path.exists() else next(renumbered, path)
-    if name == "open_study":
-        return paths.NOTEBOOKS / "sweeps" / "open_study.ipynb"
+    if (ours := paths.NOTEBOOKS / f"sweeps/{name}.ipynb").exists():
+        return ours
     if name.isdecimal() and int(name) > _LAST_FIXED_NUMBER:
         raise ValueError(f"{name} has been the number of two chapters: write a name, such as fair_test.")
     return find_chapter(name)
 
 
-def _axis(name: str, values: Any) -> list[Any] | range:
+def _axis(name: str, values: Any, declared: dict[str, Parameter]) -> list | range:
+    """The values of a swept parameter. If its default is a shipped table, "shipped" stands for them all."""
     if isinstance(values, str) and (bounds := _RANGE.fullmatch(values)):
         values = range(int(bounds[1] or 0), int(bounds[2]))
     if not isinstance(values, list | range) or not values:
         raise ValueError(f"the grid needs a list of values for {name!r}, or range(N); got {values!r}.")
+    if isinstance(values, list) and "shipped" in values and name in declared:
+        shipped = list(yaml.safe_load((paths.DATA / "catalogue.yml").read_bytes())["tables"])
+        if declared[name].default in shipped:
+            return [table for value in values for table in (shipped if value == "shipped" else [value])]
     return values
-
-
-def _with_shipped(tables: list[Any] | range) -> list[Any]:
-    """The tables, with the names of all that we ship in place of the word "shipped"."""
-    shipped = yaml.safe_load((paths.DATA / "catalogue.yml").read_bytes())["tables"]
-    return [name for table in tables for name in (shipped if table == "shipped" else [table])]
 
 
 def _value(name: str, value: Any, declared: dict[str, Parameter]) -> Any:

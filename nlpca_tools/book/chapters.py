@@ -11,7 +11,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from ..run.stored import stored_form
+from ..run.files import write_file
+from ..run.notebook_html import picture_html
+from ..run.stored import pictures, stored_form
 
 _FOLDERS = re.compile(r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'\n]*[/\\]""")
 _HAND_OVER = re.compile(r"^(runs|claims) = .*\n?", re.MULTILINE)  # files that only `nlpca paper` has
@@ -31,8 +33,6 @@ def chapter_page(executed: Path, book: Path) -> NotebookNode:
             cell.source = _FOLDERS.sub("", _HAND_OVER.sub("", cell.source)).strip()
     notebook.cells = [cell for cell in notebook.cells if cell.source != "# Parameters"]
     page = nbformat.reads(stored_form(notebook), as_version=4)
-    for folder in ("figures", "notebooks"):
-        (book / folder).mkdir(parents=True, exist_ok=True)
 
     chapter, numbers = int(executed.stem.partition("_")[0]), count(1)
     for cell in (cell for cell in page.cells if cell.cell_type == "code"):
@@ -48,9 +48,9 @@ def chapter_page(executed: Path, book: Path) -> NotebookNode:
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
         output.get("metadata", {}).pop("explorer", None)
     copy = stored_form(notebook)
-    (book / "notebooks" / executed.name).write_text(copy, encoding="utf-8")
+    write_file(book / f"notebooks/{executed.name}", copy)
     script = f"saveAs({json.dumps(executed.name)}, {json.dumps(copy)});"  # see nlpca.js
-    (book / "notebooks" / f"{executed.name}.js").write_text(script, encoding="utf-8")
+    write_file(book / f"notebooks/{executed.name}.js", script)
     link = f'<a download href="notebooks/{escape(executed.name)}">Download this chapter as a notebook</a>'
     page.cells.insert(1, new_markdown_cell(f'<p class="download">{link}</p>'))
     return page
@@ -58,43 +58,38 @@ def chapter_page(executed: Path, book: Path) -> NotebookNode:
 
 def _fold(cell: NotebookNode) -> None:
     """Fold the set-up, and code that only draws or words a result. A check is part of the argument."""
-    tags = [*cell.metadata.get("tags", []), *["imports"] * ("start_chapter()" in cell.source)]
-    draws = any("image/png" in output.get("data", {}) for output in cell.outputs)
-    if subject := next((_SET_UP[tag] for tag in tags if tag in _SET_UP), None):
+    tags = ["imports"] if "start_chapter()" in cell.source else []
+    subjects = [_SET_UP[tag] for tag in cell.metadata.get("tags", []) + tags if tag in _SET_UP]
+    if subjects:
         cell.metadata["tags"] = ["hide-input", "set-up"]
         cell.metadata["mystnb"] = {
-            "code_prompt_show": f"Show {subject}",
-            "code_prompt_hide": f"Hide {subject}",
+            "code_prompt_show": f"Show {subjects[0]}",
+            "code_prompt_hide": f"Hide {subjects[0]}",
         }
     elif cell.source.startswith("references("):
         cell.metadata["tags"] = ["remove-input"]
-    elif (draws or cell.source.startswith("say(")) and "assert " not in cell.source:
+    elif (pictures(cell) or cell.source.startswith("say(")) and "assert " not in cell.source:
         cell.metadata["tags"] = ["hide-input"]
 
 
 def _figure(output: NotebookNode, book: Path, number: str) -> str:
     """Save an output's frames, and return the HTML that shows one of them, under a slider if it has one."""
-    image, explorer = output.metadata.get("image/png", {}), output.metadata.get("explorer")
-    alt = image.get("alt") or output.data.get("text/plain", "Figure")
-    width = f' width="{int(image["width"])}"' if "width" in image else ""
 
-    def picture(stem: str, png: str, alt: str, attributes: str = "") -> str:
+    def picture(stem: str, png: str, remark: str = "", attributes: str = "") -> str:
         file = f"figures/{stem}.png"
-        (book / file).write_bytes(base64.b64decode(png))
-        return (
-            f'<a title="Open at full size" href="{file}"{attributes}>'
-            f'<img src="{file}" alt="{escape(alt)}"{width}></a>'
-        )
+        write_file(book / file, base64.b64decode(png))
+        image = picture_html(output, file, remark=remark)
+        return f'<a title="Open at full size" href="{file}"{attributes}>{image}</a>'
 
+    explorer = output.metadata.get("explorer")
     if explorer is None:
-        still = picture(number, output.data["image/png"], alt)
-        return f'<div class="picture" id="figure-{number}">{still}</div>'
+        return f'<div class="picture" id="figure-{number}">{picture(number, output.data["image/png"])}</div>'
     name, labels, start = explorer["name"], explorer["labels"], explorer["start"]
     frames = [
         picture(
             f"{number}-{position}",
             png,
-            f"{alt} ({name} = {label})",
+            f" ({name} = {label})",
             f' data-label="{escape(label)}"' + ("" if position == start else " hidden"),
         )
         for position, (label, png) in enumerate(zip(labels, explorer["frames"], strict=True))

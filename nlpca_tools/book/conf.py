@@ -1,18 +1,15 @@
 """Sphinx's configuration. Nothing here may make a page ask the network for anything."""
 
-import sys
 from importlib.resources import files
 from pathlib import Path
 
 from nlpca_lib import __version__
 
-# nbformat never checks an IRI, yet jsonschema would spend 0.6 s building this optional parser of them.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-
 project = html_title = "Nonlinear PCA and statistical neural networks"
 release = __version__
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
-extensions += [f"nlpca_tools.book.{name}" for name in ("links", "maths", "reference")]
+# Ours come first, since nlpca_tools spares nbformat a slow import.
+extensions = ["nlpca_tools.book.links", "nlpca_tools.book.maths", "nlpca_tools.book.reference"]
+extensions += ["myst_nb", "sphinx.ext.napoleon"]
 smartquotes = False
 highlight_language = "python"
 

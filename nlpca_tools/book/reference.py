@@ -8,21 +8,17 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx.ext.napoleon import NumpyDocstring
 
 import nlpca_lib
 
-_PUBLIC = nlpca_lib.__all__  # type: ignore[attr-defined]
 _IMPORT = re.compile(r"^from (nlpca_lib\.[\w.]+) import ([\w, ]+)$", re.MULTILINE)
-_FIELD = re.compile(r"^:(param|type) (\w+):(.*(?:\n +\S.*)*)\n", re.MULTILINE)
-_AS_IN = re.compile(r"\s*(?:As|Same as) (?:in|for) (?::\w+:)?`*(\w+)`*\.\s*")
 # Code is matched first, so that only a bar or a trailing underscore outside it is captured.
 _MARKUP = re.compile(r"^\s*(?:>>>|\.\.\.) .*|``.*?``|`.*?`|\\.|(\||(?<=[^\W_])_\b)")
 
 
 def write_reference(page: Path, manual: Path) -> None:
     """Write the page of the public names: those of `nlpca_lib`, and those that the manual imports."""
-    modules = {"nlpca_lib": set(_PUBLIC)}
+    modules = {"nlpca_lib": set(nlpca_lib.__all__)}  # type: ignore[attr-defined]
     for text in (each.read_text(encoding="utf-8") for each in manual.glob("*.md")):
         for module, names in _IMPORT.findall(text):
             modules.setdefault(module, set()).update(set(re.findall(r"\w+", names)) - modules["nlpca_lib"])
@@ -35,9 +31,9 @@ def write_reference(page: Path, manual: Path) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-skip-member", _skip_filler)
-    app.connect("autodoc-process-docstring", _complete_parameters, priority=600)  # after napoleon
-    app.connect("autodoc-process-docstring", _escape_prose, priority=700)
+    app.connect("autodoc-process-docstring", _escape_prose, priority=600)  # after napoleon
     app.connect("doctree-read", _index_parameters)
     return {"parallel_read_safe": True}
 
@@ -57,35 +53,6 @@ def _skip_filler(app: Sphinx, kind: str, name: str, member: Any, *_: object) -> 
     """Leave out scikit-learn's plumbing, and the fields of a named tuple."""
     inherited = (getattr(member, "__module__", None) or "").startswith("sklearn")
     return True if inherited or (inspect.getdoc(member) or "").startswith("Alias for field") else None
-
-
-def _complete_parameters(
-    app: Sphinx, kind: str, name: str, member: Any, options: Any, lines: list[str]
-) -> None:
-    """Give each parameter its default from the signature, and spell out a bare "As in `PNN`."."""
-    text = "\n".join([*lines, ""])
-    fields = _fields(text)
-
-    def complete(found: re.Match[str]) -> str:
-        role, parameter, meaning = found.groups()
-        if role == "type":
-            return ""
-        source = fields
-        if (other := _AS_IN.fullmatch(meaning)) and other[1] in _PUBLIC:
-            docstring = NumpyDocstring(inspect.getdoc(getattr(nlpca_lib, other[1])) or "", app.config)
-            source = fields | _fields(f"{docstring}\n")
-        details = [re.sub(r",? *\b(default\b.*|optional)", "", source.get(("type", parameter), "")).strip()]
-        declared = inspect.signature(member).parameters.get(parameter)
-        if declared and declared.default is not declared.empty:
-            details.append(f"default={declared.default!r}".replace("'", '"'))
-        kinds = ", ".join(filter(None, details))
-        return f":param {parameter}:{source['param', parameter]}\n:type {parameter}: {kinds}\n"
-
-    lines[:] = _FIELD.sub(complete, text).splitlines()
-
-
-def _fields(docstring: str) -> dict[tuple[str, str], str]:
-    return {(role, parameter): text for role, parameter, text in _FIELD.findall(docstring)}
 
 
 def _escape_prose(app: Sphinx, kind: str, name: str, member: Any, options: Any, lines: list[str]) -> None:

@@ -12,7 +12,7 @@ from nbformat.v4 import new_markdown_cell
 from nlpca_lib.paths import DOCS
 
 from ..run.chapters import OVERVIEW
-from ..run.files import Output
+from ..run.files import Output, write_file
 from .chapters import chapter_page
 from .contents import TITLE, parts
 from .reference import write_reference
@@ -21,26 +21,26 @@ _CONFIGURATION = Path(__file__).parent
 ARTICLE = "article.pdf"
 
 
-def build_book(executed_dir: Path, out: Path) -> Path:
+def build_book(executed: list[Path], out: Path) -> Path:
     """Build the HTML book in ``out/html`` from the executed chapters, and return its front page.
 
     An earlier book is replaced once the new one is complete, and any file edited in it is set aside.
     """
-    book, output = out / "html", Output(out)
+    output = Output(out)
     with TemporaryDirectory(prefix="nlpca-") as scratch:
-        built = run_sphinx(executed_dir, Path(scratch), "html")
+        built = run_sphinx(executed, Path(scratch), "html")
         paths = (path for path in built.rglob("*") if path.is_file())
         files = {f"html/{path.relative_to(built).as_posix()}": path.read_bytes() for path in paths}
     earlier = {name for name in output.latest if name.startswith("html/")}
     output.remove(earlier - files.keys())
     output.write(files)
-    return book / "index.html"
+    return out / "html/index.html"
 
 
-def run_sphinx(executed_dir: Path, scratch: Path, builder: str) -> Path:
+def run_sphinx(executed: list[Path], scratch: Path, builder: str) -> Path:
     """Build the book inside `scratch`, with warnings as errors, and return the folder that holds it."""
     source, built = scratch.resolve() / "source", scratch.resolve() / "built"
-    _write_sources(executed_dir, source, built, single=builder == "singlehtml")
+    _write_sources(executed, source, built, single=builder == "singlehtml")
     options = ["--quiet", "--fail-on-warning", "--no-color", "--jobs", "auto", "--builder", builder]
     folders = ["--conf-dir", _CONFIGURATION, "--doctree-dir", source.with_name("doctrees"), source, built]
     run = subprocess.run(
@@ -54,25 +54,23 @@ def run_sphinx(executed_dir: Path, scratch: Path, builder: str) -> Path:
     return built
 
 
-def _write_sources(executed_dir: Path, source: Path, built: Path, single: bool) -> None:
-    pages = {path.stem: chapter_page(path, built) for path in executed_dir.glob("[0-9]*.ipynb")}
-    if not pages:
-        raise FileNotFoundError(f"There are no executed chapters in {executed_dir}.")
+def _write_sources(executed: list[Path], source: Path, built: Path, single: bool) -> None:
+    pages = {path.stem: chapter_page(path, built) for path in executed}
+    front = None if single else pages.pop(OVERVIEW, None)
     shutil.copytree(DOCS, source / "docs")
     write_reference(source / "api.rst", DOCS)
-    contents = parts(pages.keys() - {OVERVIEW}, [page.stem for page in DOCS.glob("*.md")])
+    contents = parts([*pages, *(f"docs/{page.stem}" for page in DOCS.glob("*.md")), "api"])
 
-    if OVERVIEW in pages and not single:  # the overview is the front page, and the margin has the contents
-        pages["index"] = pages.pop(OVERVIEW)
-        if (executed_dir / ARTICLE).exists():
-            shutil.copy(executed_dir / ARTICLE, built)
+    if front:  # the margin has the contents
+        if (article := executed[0].with_name(ARTICLE)).exists():
+            shutil.copy(article, built)
             link = f'<a type="application/pdf" href="{ARTICLE}">Read the findings as an article (PDF)</a>'
-            pages["index"].cells.insert(1, new_markdown_cell(f'<p class="download">{link}</p>'))
-        pages["index"].cells.insert(1, new_markdown_cell(_toctrees(contents, ":hidden:")))
+            front.cells.insert(1, new_markdown_cell(f'<p class="download">{link}</p>'))
+        front.cells.insert(1, new_markdown_cell(_toctrees(contents, ":hidden:")))
+        pages["index"] = front
     else:
-        contents = {"Overview": [OVERVIEW]} | contents if OVERVIEW in pages else contents
         blocks = [f"# {TITLE}", _printed(contents) if single else "", _toctrees(contents, ":maxdepth: 1")]
-        (source / "index.md").write_text("\n\n".join(blocks), encoding="utf-8")
+        write_file(source / "index.md", "\n\n".join(blocks))
     for name, page in pages.items():
         nbformat.write(page, source / f"{name}.ipynb")
 

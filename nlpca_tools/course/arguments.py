@@ -1,4 +1,4 @@
-"""The command line of ``nlpca course``. The work is imported late, so that help answers at once."""
+"""The command line of ``nlpca course``."""
 
 import argparse
 from pathlib import Path
@@ -7,13 +7,12 @@ from ..run.options import add_jobs, add_out
 
 
 def add_command(commands: "argparse._SubParsersAction") -> None:
-    steps = commands.add_parser("course", help="release and grade the assignments").add_subparsers(
-        dest="step", required=True
-    )
+    course = commands.add_parser("course", help="release and grade the assignments")
+    steps = course.add_subparsers(required=True)
     release = steps.add_parser("release", help="write the student copies")
     add_out(release, "release", "the student copies")
     release.add_argument("--unchecked", dest="check", action="store_false", help="do not run the solutions")
-    release.set_defaults(run=_release)
+    release.set_defaults(run="nlpca_tools.course.release:release")
     grade = steps.add_parser("grade", help="grade a class's submissions")
     grade.add_argument(
         "submissions",
@@ -25,6 +24,7 @@ def add_command(commands: "argparse._SubParsersAction") -> None:
     add_jobs(grade)
     grade.add_argument(
         "--gradebook",
+        dest="gradebooks",
         type=Path,
         action="append",
         default=[],
@@ -32,21 +32,7 @@ def add_command(commands: "argparse._SubParsersAction") -> None:
         help="the platform's gradebook or grading worksheet, to copy with the marks filled in; repeatable",
     )
     grade.add_argument("--column", metavar="HEADING", help="the gradebook's column for this assignment")
-    grade.set_defaults(run=_grade)
+    grade.set_defaults(run="nlpca_tools.course.gradebook:grade")
     for step in (release, grade):
         step.add_argument("--source", type=Path, metavar="DIR", help="your own edited assignments")
         step.add_argument("--no-sandbox", dest="sandbox", action="store_false", help="run with your rights")
-
-
-def _release(given: argparse.Namespace) -> None:
-    from .release import release
-
-    release(given.out, given.source, given.sandbox, given.check)
-
-
-def _grade(given: argparse.Namespace) -> None:
-    from .gradebook import grade
-
-    grade(
-        given.submissions, given.out, given.source, given.jobs, given.gradebook, given.column, given.sandbox
-    )

@@ -1,7 +1,6 @@
 """Read the source notebooks, and make the student copies with nbgrader's preprocessors."""
 
 import copy
-import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,9 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError, ValidationError
 from nlpca_lib import paths
 
 from ..run.chapters import read_notebook
+from ..run.kernel import SILENT
 from .archives import files_in, text_of
 
-SILENT = logging.Logger(__name__, logging.CRITICAL)  # what nbgrader would log is raised or put in `status`
 OWN_SOURCE = "released_with_source"  # in the metadata of copies made from an instructor's own notebooks
 MARKERS = re.compile(r".*(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME).*")
 _BUILT_IN = paths.NOTEBOOKS / "assignments"

@@ -4,7 +4,6 @@ Nothing that is printed, drawn or raised in a hidden test is kept, nor anything 
 inputs cannot reach a feedback page, even through an answer that stores them for a later cell to print.
 """
 
-from collections.abc import Callable
 from math import isclose
 
 from nbformat import NotebookNode
@@ -13,6 +12,7 @@ from nbgrader.utils import determine_grade, is_solution
 
 from nlpca_lib.exercises import REPORT
 
+from ..run.parallel import Cancelled
 from .assignments import Assignment, Cells, Course, grade_id, is_marked, is_test
 from .downloads import Submission
 from .results import LOOK_ELSEWHERE, Cell, Result
@@ -27,7 +27,7 @@ _BEGIN_MARKING = """\
 _MAX_CHARACTERS = 10_000
 
 
-def autograde(submission: Submission, course: Course, box: Box, cancelled: Callable[[], bool]) -> Result:
+def autograde(submission: Submission, course: Course, box: Box, cancelled: Cancelled) -> Result:
     """Run a submission, and score its test cells by nbgrader's rule."""
     assignment = course[submission.assignment]
     work = read_work(submission.files, assignment, course)

@@ -6,7 +6,6 @@ import copy
 import re
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,9 @@ from nbformat.v4 import new_notebook
 from nbgrader.preprocessors import Execute
 
 from ..run.files import write_file
-from ..run.kernel import PATIENCE, running_kernel
-from .assignments import SILENT, Cells, grade_id
+from ..run.kernel import PATIENCE, SILENT, running_kernel
+from ..run.parallel import Cancelled
+from .assignments import Cells, grade_id
 from .sandbox import Box
 
 _MAX_OUTPUTS = 200
@@ -80,13 +80,7 @@ class _Limited(Execute):
         return cpu, memory
 
 
-def run(
-    cells: Cells,
-    files: dict[str, bytes],
-    limits: dict[str, float],
-    box: Box,
-    cancelled: Callable[[], bool],
-) -> tuple[Cells, list[str]]:
+def run(cells: Cells, files: dict, limits: dict, box: Box, cancelled: Cancelled) -> tuple[Cells, list[str]]:
     """Execute copies of the cells beside `files`, in the sandbox `box` if any, and name the cells stopped.
 
     A cell that passes a limit or crashes takes its kernel with it. The notebook then starts again with
@@ -105,7 +99,7 @@ def run(
     return client.nb.cells, problems
 
 
-def _finishes(client: _Limited, files: dict[str, bytes], cancelled: Callable[[], bool]) -> bool:
+def _finishes(client: _Limited, files: dict, cancelled: Cancelled) -> bool:
     with tempfile.TemporaryDirectory(prefix="nlpca-course-", ignore_cleanup_errors=True) as scratch:
         for name, content in files.items():
             write_file(Path(scratch, name), content)

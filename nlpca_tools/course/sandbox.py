@@ -12,8 +12,9 @@ from nlpca_lib import __path__, paths
 Box = list[str]  # what goes before a kernel's command: nothing, if there is no sandbox
 
 # With JPY_PARENT_PID a kernel would leave at once, on finding that it has another parent.
-_BUBBLEWRAP = """bwrap --unshare-all --cap-drop ALL --proc /proc --remount-ro /proc --dev /dev --tmpfs /tmp
---setenv HOME /tmp --unsetenv JPY_PARENT_PID"""
+_BUBBLEWRAP = """bwrap --unshare-all --cap-drop ALL --proc /proc --remount-ro /proc --dev /dev
+{tmpfs} /dev/shm --remount-ro /dev {tmpfs} /tmp --setenv HOME /tmp --unsetenv JPY_PARENT_PID"""
+TMPFS_BYTES = 2**29  # such a folder lies in memory, and counts towards no process's limit
 _SYSTEM = "/usr /bin /lib /lib64 /etc/alternatives /etc/fonts /etc/hosts /etc/ld.so.cache /etc/passwd"
 
 
@@ -26,14 +27,18 @@ def find_sandbox(private: list[Path]) -> Box:
         if not library.is_relative_to(sys.prefix) and not holds_private:
             shown.append(library)
 
+    # Bubblewrap has --size from version 0.7, and a box with no limit is better than none.
+    tmpfs = f"--size {TMPFS_BYTES} --tmpfs" if "--size" in subprocess.getoutput("bwrap --help") else "--tmpfs"
     # A private place needs covering only if it lies in one that is shown, as a checkout in /usr/src does.
     mounts = {each: ["--ro-bind-try", each, each] for each in shown}
     for each in shown:
         for path in map(Path.resolve, [paths.NOTEBOOKS.parent, each / ".git", *private]):
             if path.exists() and path.is_relative_to(each.resolve()):
                 place = each / path.relative_to(each.resolve())
-                mounts[place] = ["--tmpfs", place] if path.is_dir() else ["--ro-bind", "/dev/null", place]
-    box = _BUBBLEWRAP.split() + [str(word) for place in sorted(mounts) for word in mounts[place]]
+                cover = tmpfs if path.is_dir() else "--ro-bind /dev/null"
+                mounts[place] = [*cover.split(), place]
+    box = _BUBBLEWRAP.format(tmpfs=tmpfs).split()
+    box += [str(word) for place in sorted(mounts) for word in mounts[place]]
     for fonts in Path(matplotlib.get_cachedir()).glob("fontlist*.json"):
         box += ["--ro-bind", str(fonts), f"/tmp/.cache/matplotlib/{fonts.name}"]
 

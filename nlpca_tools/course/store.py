@@ -4,11 +4,9 @@ import json
 from functools import cache
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ..run.digests import checksum, digest, environment, source_digest
 from ..run.files import write_file
-from ..run.parallel import notebook_pool
+from ..run.parallel import Cancelled, side_by_side
 from .assignments import Course
 from .autograde import autograde, points_lost
 from .downloads import Submission
@@ -38,7 +36,7 @@ def update_store(
         if lost:
             print(f"Check the marks of {name}: its own solutions lose points in {', '.join(sorted(lost))}.")
 
-    def update(submission: Submission) -> None:
+    def update(submission: Submission, cancelled: Cancelled) -> None:
         student, name = submission.student, submission.assignment
         path = store / student / f"{name}.json"
         stored = _load(path) if path.exists() else Result(student, name, 0, [])
@@ -68,8 +66,7 @@ def update_store(
             result = stored
         write_file(path, json.dumps(vars(result)))
 
-    with notebook_pool(jobs) as (pool, cancelled):
-        list(tqdm(pool.map(update, submissions), "Grading", len(submissions), leave=False, disable=None))
+    side_by_side(update, submissions, jobs, "submission")
     return [_load(path) for path in sorted(store.glob("*/*.json"))]
 
 

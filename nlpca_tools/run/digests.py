@@ -28,8 +28,7 @@ def digest(value: Any) -> str:
 
 def source_digest(root: Path, files: Iterable[Path]) -> str:
     """One checksum for text files under `root`, whichever line ends a clone has given them."""
-    texts = {file.relative_to(root).as_posix(): file.read_bytes().replace(b"\r\n", b"\n") for file in files}
-    return digest({name: checksum(text) for name, text in texts.items()})
+    return digest({file.relative_to(root).as_posix(): file.read_text("latin-1") for file in files})
 
 
 def environment() -> dict[str, str]:

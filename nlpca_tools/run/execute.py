@@ -1,10 +1,8 @@
 """The one function that runs a notebook."""
 
 import json
-import logging
 import os
 import time
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +23,11 @@ from nlpca_lib.progress import KEY as PROGRESS_KEY
 
 from .chapters import DEFAULT_TIMEOUT, read_notebook
 from .files import write_file
-from .kernel import PATIENCE, running_kernel
+from .kernel import PATIENCE, SILENT, running_kernel
+from .parallel import Cancelled
 
 # Cells differ too much to predict the time left.
 _BAR = {"bar_format": "{l_bar}{bar}| {n}/{total} cells [{elapsed}{postfix}]", "mininterval": 1, "miniters": 0}
-_SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised, so nbclient need not log them
 
 
 class NotebookError(ValueError):
@@ -43,9 +41,9 @@ class NotebookError(ValueError):
         The notebook as far as it ran.
     """
 
-    ename: str
-    evalue: str
-    executed: NotebookNode
+    def __init__(self, message: str, executed: NotebookNode, ename: str, evalue: str) -> None:
+        super().__init__(f"{message}: {ename}: {' '.join(evalue.split())}".removesuffix(": "))
+        self.executed, self.ename, self.evalue = executed, ename, evalue
 
 
 class _QuietOutput(OutputWidget):
@@ -58,7 +56,7 @@ class _QuietOutput(OutputWidget):
 class _Client(PapermillNotebookClient):
     """Shows on the progress bar what a long cell announces."""
 
-    def process_message(self, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
+    def process_message(self, msg: dict, *args: Any) -> NotebookNode | None:
         if self.nb_man.pbar:
             text = msg["content"].get("metadata", {}).get(PROGRESS_KEY, "")
             self.nb_man.pbar.set_postfix_str(text, refresh=bool(text))
@@ -68,14 +66,14 @@ class _Client(PapermillNotebookClient):
 def execute(
     notebook: Path,
     output: Path | None,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: dict | None = None,
     *,
     cwd: Path | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    env: Mapping[str, str] | None = None,
+    env: dict | None = None,
     progress: bool = False,
-    cancelled: Callable[[], bool] = lambda: False,
-    content: dict[str, Any] | None = None,
+    cancelled: Cancelled = lambda: False,
+    content: dict | None = None,
 ) -> NotebookNode:
     """Run a notebook through papermill in a fresh kernel of this Python, on one BLAS thread.
 
@@ -86,13 +84,13 @@ def execute(
     notebook : Path
     output : Path or None
         Where the executed notebook is written, whole and once, whether or not it succeeds.
-    parameters : mapping, optional
+    parameters : dict, optional
         Checked against the parameters cell before the kernel starts. Paths arrive as text.
     cwd : Path, optional
         The kernel's working directory.
     timeout : float
         Seconds allowed for the whole notebook.
-    env : mapping, optional
+    env : dict, optional
         Environment variables to add.
     progress : bool
         Show a bar over the cells.
@@ -114,7 +112,7 @@ def execute(
     executed = _prepare(notebook, content or read_notebook(notebook), parameters or {})
     manager = NotebookExecutionManager(executed, progress_bar=False, autosave_cell_every=0)
     client = _Client(
-        manager, log=_SILENT, startup_timeout=PATIENCE, iopub_timeout=PATIENCE, record_timing=False
+        manager, log=SILENT, startup_timeout=PATIENCE, iopub_timeout=PATIENCE, record_timing=False
     )
     client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     deadline = time.monotonic() + timeout
@@ -124,7 +122,6 @@ def execute(
             manager.pbar.update(0)  # keeps the clock running through a long cell
         return cancelled() or time.monotonic() > deadline
 
-    failure = None
     try:
         manager.notebook_start()
         try:
@@ -134,30 +131,31 @@ def execute(
                 client.execute(cleanup_kc=True)
         finally:
             manager.notebook_complete()
+            _hide_folders(executed, cwd or Path())
         raise_for_execution_errors(executed, None)
+        return executed
     except PapermillExecutionError as error:
-        failure = _failure(notebook, error.exec_count, error.source, error.ename, error.evalue)
+        count, source, cause = error.exec_count, error.source, (error.ename, error.evalue)
     except (RuntimeError, TimeoutError) as error:  # the kernel has died, or was killed
         started = [cell.source for cell in executed.cells if cell.metadata.papermill["start_time"]]
+        count, source = client.code_cells_executed, "".join(started[-1:])
         cause = (type(error).__name__, str(error))
         if time.monotonic() > deadline:
             cause = ("TimeoutError", f"the time limit of {timeout:g} s ran out")
-        failure = _failure(notebook, client.code_cells_executed, started[-1] if started else "", *cause)
-    _hide_folders(executed, cwd or Path())
-    if output is not None:
-        write_file(output, nbformat.writes(executed) + "\n")
-    if failure is not None:
-        failure.executed = executed
-        raise failure
-    return executed
+    finally:
+        if output:
+            write_file(output, nbformat.writes(executed) + "\n")
+    first_line = source.strip().partition("\n")[0][:60]
+    place = f"in cell [{count}] ({first_line})" if count else "before its first cell"
+    raise NotebookError(f"{notebook.name} failed {place}", executed, *cause)
 
 
-def _prepare(notebook: Path, content: dict[str, Any], parameters: Mapping[str, Any]) -> NotebookNode:
+def _prepare(notebook: Path, content: dict, parameters: dict) -> NotebookNode:
     """The notebook with its checked parameters injected."""
     executed = remove_error_markers(load_notebook_node(nbformat.v4.to_notebook(content)))
     executed.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     # papermill writes any type that JSON lacks as a string, so tuples and NumPy values are converted first.
-    values = json.loads(json.dumps(dict(parameters), default=_plain))
+    values = json.loads(json.dumps(parameters, default=_plain))
     try:
         check_values(values, declared_parameters(executed))
     except ValueError as error:
@@ -179,12 +177,3 @@ def _hide_folders(executed: NotebookNode, cwd: Path) -> None:
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
-
-
-def _failure(notebook: Path, count: int, source: str, ename: str, evalue: str) -> NotebookError:
-    first_line = source.strip().partition("\n")[0][:60]
-    place = f"in cell [{count}] ({first_line})" if count else "before its first cell"
-    message = f"{notebook.name} failed {place}: {ename}: {' '.join(evalue.split())}"
-    failure = NotebookError(message.removesuffix(": "))
-    failure.ename, failure.evalue = ename, evalue
-    return failure

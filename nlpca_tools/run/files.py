@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, TypeAlias
 from uuid import uuid4
 
@@ -58,14 +59,14 @@ class Output:
         """Write these files, after setting aside any that was edited."""
         contents = {name: as_bytes(content) for name, content in files.items()}
         with self._turn:
-            self._set_aside(name for name, data in contents.items() if not _holds(self.path / name, data))
+            checksums = {name: checksum(data) for name, data in contents.items()}
+            self.latest |= checksums
+            self.written.update(checksums.values())  # a file that says the same already is not in the way
+            self._set_aside(list(filter(self.is_edited, contents)))
             self.books.mkdir(parents=True, exist_ok=True)
             # The journal goes first, so that a crash cannot leave a file of ours that it does not list.
             with self._journal.open("a", encoding="utf-8") as journal:
-                for name, data in contents.items():
-                    self.latest[name] = checksum(data)
-                    self.written.add(self.latest[name])
-                    journal.write(f"\n{self.latest[name]} {name}")
+                journal.writelines(f"\n{sha} {name}" for name, sha in checksums.items())
             for name, data in contents.items():
                 write_file(self.path / name, data)
 
@@ -79,9 +80,8 @@ class Output:
             if not self.is_edited(name):
                 (self.path / name).unlink(missing_ok=True)
 
-    def _set_aside(self, names: Iterable[str]) -> None:
-        """Move those of these files that we cannot vouch for to a new folder, and say where."""
-        edited = [name for name in names if self.is_edited(name)]
+    def _set_aside(self, edited: list[str]) -> None:
+        """Move these files to a new folder, and say where."""
         for name in edited:
             if self._kept is None or (self._kept / name).exists():
                 folders = (self.path / f"kept-{number}" for number in count(1))
@@ -89,8 +89,9 @@ class Output:
             (self._kept / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).replace(self._kept / name)
         if edited:
-            others = f" and {len(edited) - 3} more" if edited[3:] else ""
-            print(f"Kept in {self._kept}, in case of edits: {', '.join(edited[:3])}{others}", file=sys.stderr)
+            print(
+                f"Kept in {self._kept}, in case of edits: {shorten(', '.join(edited), 200)}", file=sys.stderr
+            )
 
     def _read_journal(self) -> None:
         lines = self._journal.read_text(encoding="utf-8").split("\n") if self._journal.exists() else []
@@ -134,7 +135,3 @@ def as_cell(value: object) -> object:
     """A value for a spreadsheet, with an apostrophe before text that it would run as a formula."""
     runs = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
     return f"'{value}" if runs else value
-
-
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and checksum(path) == checksum(data)

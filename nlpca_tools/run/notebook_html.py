@@ -1,11 +1,9 @@
 """A notebook's cells as HTML that needs no script and no other file."""
 
 import re
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from html import escape
-from typing import Any
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
@@ -13,9 +11,7 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_LINK_TO_CHAPTER = re.compile(
-    r'<a href="[^":]*\.(?:ipynb|md)(?:#[^"]*)?">(.*?)</a>', re.DOTALL
-)  # it would be dead
+_LINK_TO_CHAPTER = re.compile(r'(?s)<a href="[^":]*\.(?:ipynb|md)(?:#[^"]*)?">(.*?)</a>')  # it would be dead
 # What latex2mathml does not know, in words that it does.
 _SPELLINGS = {
     r"\\operatorname\*": r"\\mathrm",
@@ -25,7 +21,7 @@ _SPELLINGS = {
 }
 
 
-def cells_as_html(cells: Iterable[Mapping[str, Any]], code: bool = False) -> str:
+def cells_as_html(cells: list[dict], code: bool = False) -> str:
     """The words, maths, tables, pictures and errors of the cells, and with `code` their folded sources.
 
     A cell's HTML is passed on as it is, so show the result only under the content policy of page.html.
@@ -45,23 +41,28 @@ def cells_as_html(cells: Iterable[Mapping[str, Any]], code: bool = False) -> str
     return _LINK_TO_CHAPTER.sub(r"\1", "\n".join(blocks))
 
 
-def _output(output: Mapping[str, Any]) -> str:
+def _output(output: dict) -> str:
     data = {kind: "".join(content) for kind, content in output.get("data", {}).items() if "json" not in kind}
     if output["output_type"] == "error":
         traceback = _TERMINAL_COLOUR.sub("", "\n".join(output["traceback"]))
         return f'<pre class="failed">{escape(traceback)}</pre>'
-    if kind := next((each for each in ("image/png", "image/jpeg") if each in data), None):
-        picture = output["metadata"].get(kind, {})
-        width = f' width="{int(picture["width"])}"' if "width" in picture else ""
-        alt = picture.get("alt") or data.get("text/plain", "Figure")
-        address = f"data:{kind};base64,{escape(data[kind])}"
-        return f'<p class="picture"><img src="{address}" alt="{escape(alt)}"{width}></p>'
+    for kind in ("image/png", "image/jpeg"):
+        if kind in data:
+            return f'<p class="picture">{picture_html(output, f"data:{kind};base64,{data[kind]}", kind)}</p>'
     if "text/html" in data:
         return f'<div class="table">{data["text/html"]}</div>'
     if "text/markdown" in data:
         return markdown_html(data["text/markdown"])
     text = "".join(output.get("text", data.get("text/plain", "")))
     return f"<pre>{escape(_TERMINAL_COLOUR.sub('', text))}</pre>" if text else ""
+
+
+def picture_html(output: dict, address: str, kind: str = "image/png", remark: str = "") -> str:
+    """The tag that shows an output's picture from `address`. A `remark` follows its description."""
+    picture = output["metadata"].get(kind, {})
+    alt = picture.get("alt") or "".join(output["data"].get("text/plain", "Figure"))
+    width = f' width="{int(picture["width"])}"' if "width" in picture else ""
+    return f'<img src="{escape(address)}" alt="{escape(alt + remark)}"{width}>'
 
 
 @cache  # the runs of a sweep share most of their text
@@ -80,10 +81,8 @@ def formula_html(tex: str, block: bool) -> str:
     return f"<code>{escape(tex)}</code>"
 
 
-def _maths(tex: str, options: dict[str, Any]) -> str:
-    return formula_html(tex, options["display_mode"])
-
-
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_PARSER.use(dollarmath_plugin, renderer=_maths, double_inline=True)
+_PARSER.use(
+    dollarmath_plugin, renderer=lambda tex, how: formula_html(tex, how["display_mode"]), double_inline=True
+)
 _PARSER.use(amsmath_plugin, renderer=lambda tex: formula_html(tex, block=True))

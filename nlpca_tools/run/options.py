@@ -20,7 +20,7 @@ def add_out(parser: argparse.ArgumentParser, default: str, holds: str) -> None:
     parser.add_argument(
         "--out",
         type=Path,
-        default=Path(default),
+        default=default,
         metavar="DIR",
         help=f"folder for {holds} (default: {default})",
     )

@@ -1,20 +1,26 @@
 """Run notebooks side by side. Each kernel is a process already, so threads are enough to drive them."""
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from joblib import cpu_count  # counts only the cores that a container or a batch job may use
+from tqdm import tqdm
+
+Cancelled = Callable[[], bool]
 
 
-@contextmanager
-def notebook_pool(jobs: int | None) -> Iterator[tuple[ThreadPoolExecutor, Callable[[], bool]]]:
-    """A pool, and the `cancelled` to give `execute`: leaving early drops the queue and ends the kernels."""
+def side_by_side(work: Callable, items: Iterable, jobs: int | None, unit: str) -> None:
+    """Start ``work(item, cancelled)`` for each item in turn, `jobs` at a time, under a progress bar.
+
+    A failure or Ctrl-C drops the queue, and turns ``cancelled()`` true so that the kernels end.
+    """
     left = threading.Event()
     pool = ThreadPoolExecutor(jobs or cpu_count())
     try:
-        yield pool, left.is_set
+        futures = [pool.submit(work, item, left.is_set) for item in items]
+        for future in tqdm(as_completed(futures), total=len(futures), unit=unit):
+            future.result()
     finally:
         left.set()
         pool.shutdown(cancel_futures=True)

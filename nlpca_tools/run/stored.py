@@ -33,9 +33,9 @@ def stored_form(executed: NotebookNode) -> str:
     return nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
 
 
-def pictures(cell: NotebookNode) -> list[NotebookNode]:
-    """The data of each of a cell's outputs that has a picture."""
-    return [output.data for output in cell.outputs if "image/png" in output.get("data", {})]
+def pictures(cell: NotebookNode) -> list[str]:
+    """Each picture that a cell shows, in base 64."""
+    return [output.data["image/png"] for output in cell.outputs if "image/png" in output.get("data", {})]
 
 
 def warnings_in(executed: NotebookNode) -> list[str]:
