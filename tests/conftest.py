@@ -1,7 +1,11 @@
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import matplotlib
 import pytest
@@ -29,4 +33,29 @@ def installed(tmp_path_factory):
             uv("venv", "--python", sys.executable, programs.parent)
             wheel = next(folder.glob("*.whl"))
             uv("pip", "install", "--python", programs / "python", "--constraint", "constraints.txt", wheel)
+            lend_bytecode(next(programs.parent.glob("lib/*/site-packages")))
     return programs
+
+
+def lend_bytecode(packages):
+    """Spare a new environment the compiling. Python ignores any copy that does not fit its source."""
+    ours = Path(sysconfig.get_path("purelib"))
+    for folder in [Path(folder) for folder, _, _ in os.walk(packages)]:
+        if (compiled := ours / folder.relative_to(packages) / "__pycache__").is_dir():
+            shutil.copytree(compiled, folder / "__pycache__", dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="session")
+def without_manual(tmp_path_factory):
+    """A context in which a book has one-line pages for the manual and the API, which take most of a build."""
+    manual = tmp_path_factory.mktemp("manual")
+    (manual / "running.md").write_text("# Running")
+
+    @contextmanager
+    def patched():
+        with mock.patch.multiple(
+            "nlpca_tools.book.site", DOCS=manual, write_reference=lambda page, _: page.write_text("API\n===")
+        ):
+            yield
+
+    return patched

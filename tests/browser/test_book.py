@@ -1,23 +1,55 @@
 """The book, opened from disk with no kernel and no network, and its PDF."""
 
+import html
 import re
 import shutil
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
-from urllib.parse import unquote, urldefrag, urlsplit
+from types import SimpleNamespace
+from unittest import mock
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+import nlpca_lib
 from nlpca_lib.paths import NOTEBOOKS
+from nlpca_lib.results import BOOK_SWITCH
 from nlpca_lib.studies.claims import load_ledger
-from nlpca_tools.book.pdf import build_pdf
-from nlpca_tools.book.site import build_book, run_sphinx
+from nlpca_tools.book import pdf
+from nlpca_tools.book.site import run_sphinx
 from nlpca_tools.run.chapters import OVERVIEW, chapters
+from nlpca_tools.run.execute import execute
 
 pytestmark = pytest.mark.browser
+EXPLORER = """
+from nlpca_lib.display import explore
+def draw(width):
+    figure, ax = plt.subplots(figsize=(3, 2))
+    ax.plot([0, width])
+    return figure
+explore(draw, "Lines.", width=[1, 2])
+"""
+
+
+@pytest.fixture
+def page(page):
+    """Any error on a page, and any file that it cannot load, fails the test that visits it."""
+    faults = []
+
+    def failed(request):
+        if request.failure != "net::ERR_ABORTED":  # as when the test has moved on to another page
+            faults.append(f"{page.url}: {request.url}")
+
+    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+    page.on("requestfailed", failed)
+    yield page
+    assert faults == []
 
 
 def visit(page, file):
@@ -35,7 +67,13 @@ def page_of(book, chapter):
     return book / ("index.html" if chapter.stem == OVERVIEW else f"{chapter.stem}.html")
 
 
-def test_a_chapter_shows_its_maths_numbers_and_described_figures_on_a_phone_too(page, book, chapter):
+def target_of(file, link):
+    """The file that a link in `file` leads to, or None if it is on the web, and the anchor there."""
+    address = urlsplit(urljoin(file.as_uri(), link))
+    return Path(url2pathname(address.path)) if address.scheme == "file" else None, unquote(address.fragment)
+
+
+def test_a_chapter_shows_its_maths_numbers_sliders_and_described_figures_on_a_phone_too(page, book, chapter):
     cells = nbformat.read(chapter, as_version=4).cells
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     visit(page, page_of(book, chapter))
@@ -52,6 +90,16 @@ def test_a_chapter_shows_its_maths_numbers_and_described_figures_on_a_phone_too(
     assert page.locator("blockquote strong", has_text=re.compile(r"^Figure ")).all_inner_texts() == numbers
     assert page.locator("article .cell").first.locator("pre:visible").count() == 0
     assert str(NOTEBOOKS.parent) not in page.content()
+
+    for explorer in page.locator(".explorer").all():
+        seen = set()
+        for key in ("Home", "End"):
+            explorer.locator("input").press(key)
+            shown = explorer.locator("img:visible")
+            expect(shown).to_have_count(1)
+            expect(explorer.locator("output")).to_have_text(shown.locator("..").get_attribute("data-label"))
+            seen.add((book / shown.get_attribute("src")).read_bytes())
+        assert len(seen) == 2
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.locator("article details").evaluate_all("all => all.forEach(each => each.open = true)")
@@ -74,7 +122,7 @@ def test_on_a_phone_nothing_widens_the_manual(page, book, without_maths):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
 
 
-def test_the_page_follows_dark_mode(page, book):
+def test_the_page_follows_dark_mode(page, book, without_maths):
     page.emulate_media(color_scheme="dark")
     visit(page, book / "index.html")
     red = r"(element, name) => Number(getComputedStyle(element)[name].match(/\d+/)[0])"
@@ -82,8 +130,9 @@ def test_the_page_follows_dark_mode(page, book):
     assert page.locator(".cell_output td").first.evaluate(red, "color") > 180
 
 
-def test_a_chapter_downloads_as_a_notebook_and_a_figure_opens_at_full_size(page, book):
+def test_a_chapter_downloads_as_a_notebook_and_a_figure_opens_at_full_size(page, book, without_maths):
     visit(page, book / "02_delta_rule.html")
+    assert page.locator(".explorer").count() > 0  # so the test of each chapter has moved a slider
     with page.expect_download() as download:
         page.get_by_text("Download this chapter").click()
     assert download.value.suggested_filename == "02_delta_rule.ipynb"
@@ -105,55 +154,38 @@ def test_a_mention_of_an_equation_leads_to_it(page, book):
     expect(page.locator(".equation > a:target")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("name", ["index.html", "15_what_held_up.html"])
-def test_each_verdict_leads_to_the_section_that_states_its_claim(page, book, name, without_maths):
-    visit(page, book / name)
-    links = dict(page.locator(".cell_output a").evaluate_all("all => all.map(a => [a.textContent, a.href])"))
-    for claim in load_ledger()["claim"]:
-        page.goto(links[claim], wait_until="domcontentloaded")
-        expect(page.locator("section:target")).to_contain_text(f"Claim: {claim}")
+def test_each_verdict_leads_to_the_section_that_states_its_claim(book):
+    parsed = cache(lambda file: BeautifulSoup(file.read_bytes(), "html.parser"))
+    for file in (book / "index.html", book / "15_what_held_up.html"):
+        links = {link.text: link["href"] for link in parsed(file).select(".cell_output a")}
+        for claim in load_ledger()["claim"]:
+            target, anchor = target_of(file, links[claim])
+            assert f"Claim: {claim}" in parsed(target).find("section", id=anchor).text
 
 
-def test_every_slider_changes_its_figure_and_shows_one_at_a_time(page, book, without_maths):
-    pages = [
-        file for file in sorted(book.glob("[0-9]*.html")) if "picture explorer" in file.read_text("utf-8")
-    ]
-    assert pages
-    for file in pages:
-        visit(page, file)
-        for explorer in page.locator(".explorer").all():
-            seen = set()
-            for key in ("Home", "End"):
-                explorer.locator("input").press(key)
-                shown = explorer.locator("img:visible")
-                expect(shown).to_have_count(1)
-                expect(explorer.locator("output")).to_have_text(
-                    shown.locator("..").get_attribute("data-label")
-                )
-                seen.add((book / shown.get_attribute("src")).read_bytes())
-            assert len(seen) == 2, file.name
+def test_no_link_is_dead(book):
+    texts = {file: file.read_text("utf-8") for file in book.rglob("*.html") if "_static" not in file.parts}
+    anchors = {file: set(re.findall(r'\sid="([^"]*)"', text)) for file, text in texts.items()}
+    links = {
+        target_of(file, html.unescape(link))
+        for file, text in texts.items()
+        for link in re.findall(r'<a\s[^>]*?href="([^"]*)"', text)
+    }
+    local = [(file, anchor) for file, anchor in links if file]
+    assert len(local) > len(texts)
+    for file, anchor in local:
+        assert anchor in anchors[file] if anchor else file.is_file(), (file, anchor)
 
 
-def test_no_link_is_dead_and_no_page_has_an_error(page, book, without_maths):
-    faults, links, anchors = [], set(), {}
-    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-    page.on("requestfailed", lambda request: faults.append(f"{page.url}: {request.url}"))
-    for file in book.rglob("*.html"):
-        if "_static" not in file.parts:
-            visit(page, file)
-            links.update(page.locator("a[href]").evaluate_all("all => all.map(a => a.href)"))
-            anchors[str(file)] = page.locator("[id]").evaluate_all("all => all.map(each => each.id)")
-    assert faults == []
-
-    local = [urldefrag(link) for link in links if link.startswith("file:")]
-    assert len(local) > len(anchors)
-    for address, fragment in local:
-        file = url2pathname(urlsplit(address).path)
-        assert unquote(fragment) in anchors[file] if fragment else Path(file).is_file(), (address, fragment)
+def test_the_reference_has_the_public_names_and_no_others(book):
+    reference = (book / "api.html").read_text(encoding="utf-8")
+    assert all(f'id="nlpca_lib.{name}"' in reference for name in nlpca_lib.__all__)
+    assert 'id="nlpca_lib.studies.evaluation.evaluate"' in reference  # the manual imports it
+    assert "Alias for field" not in reference and "display.say" not in reference
 
 
 @pytest.mark.parametrize(("query", "hit"), [("vanishing", "02_delta_rule.html"), ("KernelLDA", "api.html")])
-def test_search_leads_to_the_page(page, book, query, hit):
+def test_search_leads_to_the_page(page, book, without_maths, query, hit):
     visit(page, book / "index.html")
     page.locator(".search-button__button:visible").first.click()
     page.locator("input[name=q]:visible").fill(query)
@@ -178,23 +210,40 @@ def test_the_chapter_and_the_manual_come_first_in_a_search_for_nlpca(page, book)
     assert {"03_nlpca.html", "docs/nlpca.html"} <= set(hits[:3])
 
 
-def test_a_users_text_stays_text(page, tmp_path, run_for_book, awkward_notebook, awkward_text):
-    nbformat.write(awkward_notebook, tmp_path / "10_awkward.ipynb")
-    run_for_book(tmp_path / "10_awkward.ipynb")
-    visit(page, build_book(tmp_path, tmp_path).with_name("10_awkward.html"))
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory, without_manual, awkward_notebook):
+    """The PDF of two stored chapters and a run with a slider and awkward names, and the page printed."""
+    folder, notebook = tmp_path_factory.mktemp("printed"), deepcopy(awkward_notebook)
+    notebook.cells.append(nbformat.v4.new_code_cell(EXPLORER))
+    run = folder / "10_awkward.ipynb"
+    execute(run, run, env={BOOK_SWITCH: "1"}, content=notebook)
+    chosen = [NOTEBOOKS / f"{OVERVIEW}.ipynb", NOTEBOOKS / "02_delta_rule.ipynb", run]
 
-    sentence, caption = page.locator(".cell_output p").all()
+    def build_and_keep(*arguments):
+        shutil.copytree(built := run_sphinx(*arguments), folder / "page")
+        return built
+
+    with without_manual(), mock.patch.object(pdf, "run_sphinx", build_and_keep):
+        return SimpleNamespace(
+            chapters=chosen, pdf=pdf.build_pdf(chosen, folder), page=folder / "page/index.html"
+        )
+
+
+def test_a_users_text_stays_text(page, printed, awkward_text):
+    visit(page, printed.page)
+    cell = page.locator("#in-10-awkward-awkward-names .cell_output").first
+
+    sentence, caption = cell.locator("p").all()
     expect(sentence.locator("mjx-container")).to_have_count(1)  # our own maths, and none of theirs
     expect(sentence).to_contain_text(awkward_text)
     expect(caption).to_have_text(f"Figure 10.1. {awkward_text}")
-    expect(page.locator(".cell_output td")).to_have_text(awkward_text)
-    expect(page.locator(".cell_output img")).to_have_attribute("alt", awkward_text)
-    expect(page.locator(".cell_output :is(p, td, th) :is(a, b, em)")).to_have_count(0)
+    expect(cell.locator("td")).to_have_text(awkward_text)
+    expect(cell.locator("img")).to_have_attribute("alt", awkward_text)
+    expect(cell.locator(":is(p, td, th) :is(a, b, em)")).to_have_count(0)
 
 
-def test_in_print_answers_are_open_sliders_are_gone_and_code_fits(page, tmp_path, run_for_book):
-    run_for_book(shutil.copy(NOTEBOOKS / "02_delta_rule.ipynb", tmp_path))
-    visit(page, run_sphinx(tmp_path, tmp_path, "singlehtml") / "index.html")
+def test_in_print_answers_are_open_sliders_are_gone_and_code_fits(page, printed):
+    visit(page, printed.page)
     page.set_viewport_size({"width": 680, "height": 960})  # A4, less its margins
     page.emulate_media(media="print")
     page.evaluate("window.dispatchEvent(new Event('beforeprint'))")
@@ -209,11 +258,18 @@ def test_in_print_answers_are_open_sliders_are_gone_and_code_fits(page, tmp_path
     assert page.locator("article pre").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
 
 
-def test_the_pdf_numbers_its_contents_and_its_links_land_on_the_right_page(tmp_path):
-    chosen = [Path(shutil.copy(chapter, tmp_path)) for chapter in chapters()[:3]]
-    pdf = build_pdf(tmp_path, tmp_path / "out")
-    assert b"file://" not in pdf.read_bytes()
-    reader = PdfReader(pdf)
+def test_the_pdf_numbers_its_contents_and_its_links_land_on_the_right_page(printed):
+    assert_numbered(printed.pdf, printed.chapters)
+
+
+@pytest.mark.release
+def test_so_does_the_pdf_of_the_whole_book_with_its_manual(tmp_path):
+    assert_numbered(pdf.build_pdf(chapters(), tmp_path), chapters()[:3])
+
+
+def assert_numbered(file, chosen):
+    assert b"file://" not in file.read_bytes()
+    reader = PdfReader(file)
     starts = {name: reader.get_destination_page_number(at) for name, at in reader.named_destinations.items()}
 
     def text(page):

@@ -1,5 +1,7 @@
 """A sweep's summary page, and the pages of its runs."""
 
+from copy import deepcopy
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -16,9 +18,10 @@ if 1 / (2 - seed) < 1:
 
 
 def test_failures_come_first_and_each_run_opens_as_a_page(page, tmp_path, awkward_notebook, awkward_text):
-    awkward_notebook.cells[:0] = [new_code_cell("seed = 0", metadata={"tags": ["parameters"]})]
-    awkward_notebook.cells += [new_markdown_cell(r"$$\frac{a}{b} \tag{1.1}$$"), new_code_cell(ENDING)]
-    nbformat.write(awkward_notebook, tmp_path / "mine.ipynb")
+    notebook = deepcopy(awkward_notebook)
+    notebook.cells[:0] = [new_code_cell("seed = 0", metadata={"tags": ["parameters"]})]
+    notebook.cells += [new_markdown_cell(r"$$\frac{a}{b} \tag{1.1}$$"), new_code_cell(ENDING)]
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
     (tmp_path / "sweep.yml").write_text("notebook: mine.ipynb\ngrid: {seed: [0, 1, 2]}")
     assert main(["batch", str(tmp_path / "sweep.yml"), "--out", str(tmp_path / "out")]) == 1
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,8 +24,12 @@ def test_help_and_a_finished_sweep_import_nothing_slow():
         ["paper", "--jobs", "0"],
         ["paper", "--seed", "-1"],
         ["paper", "--sed", "1"],
+        ["paper", "--refresh", "--pdf"],
+        ["paper", "--article", "--pdf"],
         ["lab", "--port", "9000"],
         ["batch", "a.yml", "--timeout", "nan"],
+        ["batch", "a.yml", "--timeout", "soon"],
+        ["course"],
         ["batch", "a.yml", "--jobs", "2", "--scheduler", "x"],
     ],
 )
@@ -39,6 +44,7 @@ def test_a_bad_command_line_is_refused(words):
         (["batch", "absent.yml"], "absent.yml"),
         (["paper", "06_sum"], "Did you mean '06_som'"),
         (["paper", "--refresh", "--seed", "1"], "leave out --seed"),
+        (["paper", "--article", "01"], "give it only --out"),
         (["lab", str(Path(nlpca_lib.__file__).parent / "mine")], "inside the nlpca_lib package"),
     ],
 )
@@ -50,7 +56,8 @@ def test_a_mistake_is_one_line(words, message, capsys):
 
 def test_lab_hides_the_solutions_of_a_checkout_and_yields_to_the_users_options(tmp_path, monkeypatch):
     launched = []
-    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launched.append)
+    application = SimpleNamespace(launch_instance=launched.append)
+    monkeypatch.setitem(sys.modules, "jupyterlab.labapp", SimpleNamespace(LabApp=application))
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
     assert main(["lab", str(NOTEBOOKS)]) == main(["lab", str(tmp_path), "--LabApp.default_url=/lab"]) == 0
     checkout, own = launched

@@ -23,21 +23,25 @@ from pathlib import Path
 Path(log, f"{seed} {os.getpid()} {os.getppid()}").touch()
 while seed >= 2 and Path(log, "../hold").exists():
     time.sleep(0.05)"""
+# What `record` publishes, without the import of pandas that would double the cost of a run.
 RECORD = """\
-import pandas as pd
-from nlpca_lib.results import record
-record("results", pd.DataFrame({"value": [(float(Path(data).read_text()) + seed) / 7]}))"""
+import json
+from IPython.display import publish_display_data
+def record(**row):
+    columns = json.dumps([[name, None, [value]] for name, value in row.items()])
+    publish_display_data({}, {"nlpca_record": {"name": "results", "columns": columns}})"""
+RESULT = "record(value=(float(Path(data).read_text()) + seed) / 7)"
 
 
 @pytest.fixture
 def case(write_notebook, tmp_path):
-    write_notebook("study/mine.ipynb", BODY, RECORD, parameters="seed = 0\ndata = ''\nlog = ''")
+    write_notebook("study/mine.ipynb", BODY, RECORD, RESULT, parameters="seed = 0\ndata = ''\nlog = ''")
     (tmp_path / "log").mkdir()
     (tmp_path / "a.csv").write_text("1")
     sweep = tmp_path / "study/sweep.yml"
     sweep.write_text(
         f"notebook: mine.ipynb\nparameters: {{data: ../a.csv, log: {tmp_path / 'log'}}}\n"
-        "grid: {seed: [0, 1, 2, 3]}\noutputs: [log]"
+        "grid: {seed: [1, 2, 3]}\noutputs: [log]"
     )
     commands = []
 
@@ -50,11 +54,10 @@ def case(write_notebook, tmp_path):
         return commands[-1]
 
     yield SimpleNamespace(
-        sweep=sweep,
         start=start,
+        run=lambda out, *options: main(["batch", str(sweep), "--out", str(tmp_path / out), *options]),
         hold=tmp_path / "hold",
         started=lambda: sorted(tuple(map(int, file.name.split())) for file in tmp_path.glob("log/*")),
-        saved=lambda: len(list(tmp_path.glob("out/.nlpca-batch/run-*.json"))),
         values=lambda out: pd.read_csv(tmp_path / out / "results.csv")["value"],
     )
     for command in commands:
@@ -62,13 +65,13 @@ def case(write_notebook, tmp_path):
         command.wait()
 
 
-@pytest.fixture
-def cluster(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
     from distributed import LocalCluster
 
-    (tmp_path / "workers").mkdir()
-    monkeypatch.chdir(tmp_path / "workers")
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+    with contextlib.chdir(tmp_path_factory.mktemp("workers")):
+        local = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with local:
         yield local.scheduler_address
 
 
@@ -88,24 +91,24 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(case, cluster,
     case.hold.unlink()
     assert command.wait(300) == 0
     assert [each for each, _, _ in case.started()].count(seed) == 2
-    assert case.start("one", "--jobs", "1").wait(300) == case.start("two", "--jobs", "2").wait(300) == 0
+    assert case.run("one", "--jobs", "1") == case.run("two", "--jobs", "2") == 0
     assert len({(tmp_path / out / "results.csv").read_bytes() for out in ("one", "two", "cluster")}) == 1
-    assert case.values("one").tolist() == pytest.approx([1 / 7, 2 / 7, 3 / 7, 4 / 7], rel=1e-14)
+    assert case.values("one").tolist() == pytest.approx([2 / 7, 3 / 7, 4 / 7], rel=1e-14)
 
 
 @pytest.mark.parametrize("stop", STOPS)
 def test_a_stopped_sweep_leaves_no_process_and_resumes(case, wait_until, stop):
     case.hold.touch()
     command = case.start("out", "--jobs", "2")
-    wait_until(lambda: len(case.started()) == 4)
+    wait_until(lambda: len(case.started()) == 3)
     children = psutil.Process(command.pid).children(recursive=True)
     command.send_signal(getattr(signal, stop))
     assert command.wait(120) != 0
     wait_until(lambda: not any(alive(child.pid) for child in children), seconds=20)
     case.hold.unlink()
-    assert case.start("out").wait(300) == 0
-    assert [seed for seed, _, _ in case.started()] == [0, 1, 2, 2, 3, 3]
-    assert len(case.values("out")) == 4
+    assert case.run("out") == 0
+    assert [seed for seed, _, _ in case.started()] == [1, 2, 2, 3, 3]
+    assert len(case.values("out")) == 3
 
 
 def test_a_killed_command_leaves_no_kernel_on_the_cluster(case, cluster, wait_until):
@@ -117,11 +120,8 @@ def test_a_killed_command_leaves_no_kernel_on_the_cluster(case, cluster, wait_un
 
 
 def test_workers_read_their_own_copy_of_each_file(write_notebook, cluster, tmp_path):
-    body = "import pandas as pd\nfrom pathlib import Path\nfrom nlpca_lib.results import record\n"
-    body += (
-        "record('results', pd.DataFrame({'at': [str(Path(data).resolve())], 'text': [open(data).read()]}))"
-    )
-    write_notebook("mine.ipynb", body, parameters="data = ''")
+    body = "import os\nrecord(at=os.path.realpath(data), text=open(data).read())"
+    write_notebook("mine.ipynb", f"{RECORD}\n{body}", parameters="data = ''")
     (tmp_path / "a.csv").write_text("cells")
     sweep = tmp_path / "sweep.yml"
     sweep.write_text(f"notebook: mine.ipynb\ngrid: {{data: [absent.csv, a.csv, {tmp_path / 'a.csv'}]}}")

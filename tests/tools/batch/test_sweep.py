@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nlpca_lib.datasets.catalogue import load_catalogue
+from nlpca_lib.paths import NOTEBOOKS
 from nlpca_tools.batch.plan import plan
 from nlpca_tools.batch.sweep import read_sweep
 
@@ -117,6 +118,18 @@ def test_shipped_stands_for_every_table_of_the_open_study(tmp_path):
         *load_catalogue(),
         {"file": "a.csv", "label": "y"},
     ]
+
+
+@pytest.mark.parametrize("notebook", sorted(NOTEBOOKS.glob("sweeps/*.ipynb")), ids=lambda path: path.stem)
+def test_each_of_our_sweep_notebooks_is_found_by_its_name(tmp_path, notebook):
+    (tmp_path / "s.yml").write_text(f"notebook: {notebook.stem}")
+    assert read_sweep(tmp_path / "s.yml").notebook == notebook
+
+
+def test_shipped_is_plain_text_unless_the_default_is_a_shipped_table(write_notebook, tmp_path):
+    write_notebook("mine.ipynb", parameters="table = 'orders'\ncohort = 'thyroid'")
+    (tmp_path / "s.yml").write_text("notebook: mine.ipynb\ngrid: {table: [shipped], cohort: [shipped]}")
+    assert read_sweep(tmp_path / "s.yml").grid == {"table": ["shipped"], "cohort": list(load_catalogue())}
 
 
 @pytest.mark.parametrize("file", ["mine.py", "mine/models.py"])

@@ -6,14 +6,13 @@ import pytest
 from markdown_it import MarkdownIt
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-import nlpca_lib
 from nlpca_lib.paths import NOTEBOOKS
 from nlpca_tools.book.browser import find_chromium
 from nlpca_tools.book.chapters import chapter_page
 from nlpca_tools.book.contents import parts
 from nlpca_tools.book.maths import split_before
-from nlpca_tools.book.pdf import build_pdf
 from nlpca_tools.book.site import build_book
+from nlpca_tools.main import main
 
 
 def save(path, *cells):
@@ -77,7 +76,7 @@ def test_a_formula_is_cut_only_outside_its_brackets(pieces):
 
 
 def test_the_ledger_is_read_after_its_experiments_and_no_page_is_left_out():
-    contents = parts(["15_ledger", "12_test", "01_first", "40_new"], ["mine", "running"])
+    contents = parts(["15_ledger", "12_test", "01_first", "40_new", "api", "docs/mine", "docs/running"])
     order = ["01_first", "12_test", "15_ledger", "40_new", "docs/running", "docs/mine", "api"]
     assert [name for names in contents.values() for name in names] == order
 
@@ -104,12 +103,12 @@ def test_every_equation_that_is_cited_is_numbered_once_in_the_chapter_that_its_n
     assert cited - {tag for _, tag in tags} == set()
 
 
-def test_missing_chapters_and_a_missing_browser_are_named(tmp_path, monkeypatch):
-    with pytest.raises(FileNotFoundError, match="no executed chapters"):
-        build_book(tmp_path, tmp_path)
+@pytest.mark.parametrize("option", ["--pdf", "--article"])
+def test_a_missing_browser_is_named_before_anything_runs(tmp_path, monkeypatch, capsys, option):
     monkeypatch.setenv("NLPCA_CHROMIUM", str(tmp_path / "absent"))
-    with pytest.raises(FileNotFoundError, match=r"absent.*NLPCA_CHROMIUM"):
-        build_pdf(NOTEBOOKS, tmp_path)
+    assert main(["paper", option, "--out", str(tmp_path)]) == 1
+    assert re.search(r"absent.*NLPCA_CHROMIUM", capsys.readouterr().err)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_every_link_in_the_chapters_and_the_manual_names_a_file():
@@ -129,32 +128,32 @@ def test_every_link_in_the_chapters_and_the_manual_names_a_file():
 
 
 @pytest.mark.slow
-def test_a_book_links_its_chapters_and_only_a_whole_book_replaces_it(tmp_path):
+def test_a_book_links_its_chapters_and_only_a_whole_book_replaces_it(tmp_path, without_manual):
+    def build():
+        with without_manual():
+            return build_book(sorted(tmp_path.glob("*.ipynb")), tmp_path / "out")
+
     save(tmp_path / "01_a.ipynb", "# 1. A\n\n[there](02_b.ipynb#Bayes'-rule), [elsewhere](sweeps/small.yml)")
     save(tmp_path / "02_b.ipynb", "# 2. B\n\n## Bayes' rule")
     save(tmp_path / "00_overview.ipynb", "# Front")
     (tmp_path / "article.pdf").write_bytes(b"%PDF")
     (tmp_path / "out/html").mkdir(parents=True)
     (tmp_path / "out/html/index.html").write_text("mine")
-    book = build_book(tmp_path, tmp_path / "out").parent
+    book = build().parent
     assert (tmp_path / "out/kept-1/html/index.html").read_text() == "mine"
     assert 'href="article.pdf"' in (book / "index.html").read_text(encoding="utf-8")
     assert (book / "article.pdf").read_bytes() == b"%PDF"
     first = (book / "01_a.html").read_text(encoding="utf-8")
     assert 'href="02_b.html#bayes-rule">there</a>, elsewhere' in first
-    reference = (book / "api.html").read_text(encoding="utf-8")
-    assert all(f'id="nlpca_lib.{name}"' in reference for name in nlpca_lib.__all__)
-    assert 'id="nlpca_lib.studies.evaluation.evaluate"' in reference  # the manual imports it
-    assert "Alias for field" not in reference and "display.say" not in reference
 
     save(tmp_path / "02_b.ipynb", "# 2. B")
     with pytest.raises(ValueError, match="02_b has no heading"):
-        build_book(tmp_path, tmp_path / "out")
+        build()
     assert (book / "01_a.html").read_text(encoding="utf-8") == first
 
     (tmp_path / "01_a.ipynb").unlink()
     (book / "02_b.html").write_text("my notes")
-    build_book(tmp_path, tmp_path / "out")
+    build()
     assert not (book / "01_a.html").exists()
     assert (tmp_path / "out/kept-2/html/02_b.html").read_text() == "my notes"
     assert "2. B" in (book / "02_b.html").read_text(encoding="utf-8")

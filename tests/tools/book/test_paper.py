@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -85,11 +86,12 @@ def test_a_broken_plotting_function_fails_the_run(write_notebook, tmp_path, caps
 
 
 @pytest.mark.slow
-def test_the_overview_shows_this_runs_claims(write_notebook, tmp_path, capsys):
+def test_the_overview_shows_this_runs_claims(write_notebook, tmp_path, capsys, without_manual):
     write_notebook("notebooks/15_what_held_up.ipynb", LEDGER, parameters="seed = 0\nruns = ''")
     overview = "print(open(claims).read())"
     write_notebook("notebooks/00_overview.ipynb", overview, parameters="seed = 0\nclaims = ''")
-    assert main(["paper", "--out", str(tmp_path / "out"), "--seed", "7", "--jobs", "2"]) == 0
+    with without_manual():
+        assert main(["paper", "--out", str(tmp_path / "out"), "--seed", "7", "--jobs", "2"]) == 0
     book = Path(capsys.readouterr().out.splitlines()[-1])
     assert book == tmp_path / "out/html/index.html"
     page = book.read_text(encoding="utf-8")
@@ -99,22 +101,22 @@ def test_the_overview_shows_this_runs_claims(write_notebook, tmp_path, capsys):
 
 @pytest.mark.slow
 def test_nbval_sees_an_altered_accuracy_but_not_another_figure_size(write_notebook):
+    shown = [
+        "print(100 * N / 8)",
+        "say(f'Accuracy is {100 * N / 8}%.')",
+        "table(pd.DataFrame({'a': [100 * N / 8]}))",
+    ]
     chapter = write_notebook(
         "notebooks/01_a.ipynb",
         RESULTS,
-        "print(f'{100 * 7 / 8}')",
-        "say(f'Accuracy is {100 * 7 / 8}%.')",
-        "table(pd.DataFrame({'accuracy': [100 * 7 / 8]}))",
+        *(cell.replace("N", right) for right in "57" for cell in shown),
         "show(draw(1), 'A line.')\nexplore(draw, 'Lines.', width=[1, 2])",
     )
     assert main(["paper", "--refresh"]) == 0
     stored = chapter.read_text()
-
-    def nbval(text):
-        assert text != stored
-        chapter.write_text(text)
-        command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", chapter.name]
-        return subprocess.run(command, cwd=chapter.parent, capture_output=True, text=True).stdout
-
-    assert " 6 passed" in nbval(stored.replace("figsize=(3, 2)", "figsize=(5, 4)"))
-    assert " 3 failed, 3 passed" in nbval(stored.replace("87.5", "87.6"))
+    assert "figsize=(3, 2)" in stored
+    chapter.write_text(stored.replace("figsize=(3, 2)", "figsize=(5, 4)").replace("87.5", "87.6"))
+    options = ["-v", "-p", "nlpca_tools", "--nbval", "--nbval-current-env"]  # -p spares a slow import
+    command = [sys.executable, "-m", "pytest", *options, chapter.name]
+    said = subprocess.run(command, cwd=chapter.parent, capture_output=True, text=True).stdout
+    assert re.findall(r"Cell \d+ (PASSED|FAILED)", said) == 5 * ["PASSED"] + 3 * ["FAILED"] + ["PASSED"]

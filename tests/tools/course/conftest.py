@@ -67,8 +67,26 @@ def no_kernel():
 
 
 @pytest.fixture
+def in_process(no_kernel):
+    """Execute plain Python in this process, for tests that need scores but not the kernel or its limits."""
+
+    def run(cells, *_):
+        cells, names = copy.deepcopy(cells), {}
+        for cell in cells:
+            if cell.cell_type == "code" and not cell.source.startswith("%"):
+                cell.execution_count = 1
+                try:
+                    exec(cell.source, names)
+                except Exception as error:
+                    cell.outputs = [nbformat.v4.new_output("error", ename=type(error).__name__)]
+        return cells, []
+
+    no_kernel.side_effect = run
+
+
+@pytest.fixture
 def shipped(tmp_path, monkeypatch):
-    """The project's own assignments, which take two seconds to read, and so are read once."""
+    """The project's own assignments, read once."""
     for module in ("gradebook", "release"):
         monkeypatch.setattr(
             f"nlpca_tools.course.{module}.read_assignments",

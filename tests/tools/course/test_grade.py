@@ -82,21 +82,6 @@ def test_the_notebook_with_most_answers_is_graded(small):
     assert read(path.parent, small.assignments["sums"]).problems == ["several notebooks: graded final.ipynb"]
 
 
-@pytest.mark.slow
-def test_own_assignment_is_graded_despite_an_endless_loop_and_a_forged_test(small):
-    def forge(_, by_name):
-        by_name["test_square"].metadata.nbgrader.points = 50
-
-    answers = {"double": f"{LOOP}\n{{}}", "square": "def square(x): return 9", "test_square": "pass"}
-    small.hand_in("ann", "sums", answers=answers, edit=forge)
-    before = snapshot(small.submissions)
-    row = small.grade().loc["ann"]
-    assert (row.score, row.max_score, row.to_mark) == (3, 10, 1)
-    assert row.status.startswith("read-only cell differs from the release: test_square; time limit")
-    assert row.status.endswith("in double")
-    assert snapshot(small.submissions) == before
-
-
 def test_the_source_notebook_can_be_handed_in(small):
     assert read(small.source, small.assignments["sums"]).problems == []
 
@@ -131,7 +116,7 @@ def test_cases_that_do_not_add_up_to_the_cells_points_are_named(small):
     path.write_text(path.read_text().replace("assert double(4321) == 8642", scored))
     small.hand_in("ann", "sums")
     with pytest.raises(ValueError, match="test_double is worth 3, but its cases add up to 1"):
-        release(small.out, small.source)
+        release(small.out, small.source, sandbox=False)
     assert small.grade(sandbox=False).status["ann"].endswith("its cases add up to 1")
 
 
@@ -264,19 +249,26 @@ def torus_grid(*shape):
     assert not any(secret in page for secret in ("(6, 3)", "(1, 7)", "_reference", "HIDDEN"))
 
 
-@pytest.mark.slow
-def test_troubled_class(small):
-    path = small.source / "sums.ipynb"
-    path.write_text(path.read_text().replace('"cpu_seconds": 1', '"cpu_seconds": 2, "memory_gb": 0.3'))
+def assert_graded(course, expected):
+    """`expected` has each student's score, how many parts go to the marker, and the status."""
+    before = snapshot(course.submissions)
+    grades = course.grade()
+    assert set(grades.max_score) == {10}
+    for student, row in expected.items():
+        assert tuple(grades.loc[student, ["score", "to_mark", "status"]]) == row
+        assert student in course.feedback(student, "sums")
+        assert "test_" not in course.feedback(student, "sums")
+    assert snapshot(course.submissions) == before
 
+
+def test_a_class_with_damaged_notebooks(small, in_process):
     def moved_below(cells, _):
         cells.append(cells.pop(0))
 
-    name, logs = "sums", "import logging\ndef square(x):\n    logging.warning('here')\n    return x * x"
-    small.hand_in("loop", name, answers={"square": "def square(x):\n    while True:\n        pass"})
-    small.hand_in("hog", name, answers={"double": f"{{}}\n{HOG}"})
-    small.hand_in("crash", name, answers={"square": "{}\nimport os\nos._exit(1)"})
-    small.hand_in("exit", name, answers={"square": "{}\nexit()"})
+    def forge(_, by_name):
+        by_name["test_square"].metadata.nbgrader.points = 50
+
+    name = "sums"
     small.hand_in("corrupt", name).write_text('{"cells": [')
     path = small.hand_in("Zoé renamed", name)
     path.rename(path.with_name("homework (1).ipynb"))
@@ -284,36 +276,43 @@ def test_troubled_class(small):
     small.hand_in("deleted", name, edit=deleted("square"))
     small.hand_in("text", name, edit=made_text("square"))
     small.hand_in("below", name, edit=moved_below)
-    small.hand_in("logs", name, answers={"square": logs})
-    before = snapshot(small.submissions)
-
-    grades = small.grade()
-    expected = {  # the score, how many parts go to the marker, and the status
-        "loop": (3, 1, "time limit (2 s; endless loop?) in test_square"),
-        "hog": (5, 1, "memory limit (0.3 GB) in double"),
-        "crash": (5, 1, "kernel crash in square"),
-        "exit": (5, 1, "ok"),
+    small.hand_in(
+        "forger", name, answers={"square": "def square(x): return 9", "test_square": "pass"}, edit=forge
+    )
+    expected = {
         "corrupt": (0, 0, "corrupt file: sums.ipynb"),
         "Zoé renamed": (5, 1, "renamed file: graded homework (1).ipynb"),
         "copied": (5, 1, "copied cell: test_square"),
         "deleted": (3, 1, "deleted cell: square"),
         "text": (5, 1, "cell made text: square"),
         "below": (2, 2, "answer below its test, worth 3: test_double"),
-        "logs": (3, 2, "warning or log during a test, otherwise worth 2: test_square"),
+        "forger": (3, 1, "read-only cell differs from the release: test_square"),
     }
-    for student, row in expected.items():
-        assert tuple(grades.loc[student, ["score", "to_mark", "status"]]) == row
-        assert student in small.feedback(student, name)
-        assert "test_" not in small.feedback(student, name)
-    assert snapshot(small.submissions) == before
+    assert_graded(small, expected)
 
 
 @pytest.mark.slow
-def test_a_module_that_students_must_finish_is_theirs(small):
+def test_a_class_whose_code_troubles_its_kernel(small):
+    path = small.source / "sums.ipynb"
+    path.write_text(path.read_text().replace('"cpu_seconds": 1', '"cpu_seconds": 1, "memory_gb": 0.2'))
     (small.source / "shapes.py").write_text("def square(x):\n    raise NotImplementedError")
-    path = small.hand_in("ann", "sums", answers={"square": "from shapes import square"})
-    path.with_name("shapes.py").write_text("def square(x):\n    return x**2")
-    assert small.grade().loc["ann", ["auto_score", "status"]].tolist() == [5, "ok"]
+
+    name, logs = "sums", "import logging\ndef square(x):\n    logging.warning('here')\n    return x * x"
+    endless = "def square(x):\n    while True:\n        pass"
+    small.hand_in("loops", name, answers={"double": f"{LOOP}\n{{}}", "square": endless})
+    small.hand_in("crash", name, answers={"double": f"{{}}\n{HOG}", "square": "{}\nimport os\nos._exit(1)"})
+    small.hand_in("logs", name, answers={"square": logs})
+    path = small.hand_in("exit", name, answers={"square": "from shapes import square\nexit()"})
+    path.with_name("shapes.py").write_text("def square(x):\n    return x**2")  # a module to finish is theirs
+
+    too_long = "time limit (1 s; endless loop?)"
+    expected = {
+        "loops": (3, 1, f"{too_long} in double; {too_long} in test_square"),
+        "crash": (5, 1, "memory limit (0.2 GB) in double; kernel crash in square"),
+        "logs": (3, 2, "warning or log during a test, otherwise worth 2: test_square"),
+        "exit": (5, 1, "ok"),
+    }
+    assert_graded(small, expected)
     assert "return x**2" in small.marking("sums")
 
 

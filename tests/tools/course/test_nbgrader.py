@@ -41,6 +41,7 @@ STOCK = [
 ]
 # nbgrader starts other programs of this environment by name.
 ACTIVATED = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+NBGRADER = "import nlpca_tools, nbgrader.apps.nbgraderapp as app; app.main()"  # ours spares a slow import
 HELPER = "calls = []\ndef count():\n    calls.append(1)\n    return len(calls)"
 NOISY = "import sys\ndef half():\n    print('careful', file=sys.stderr, flush=True)\n    return 2"
 
@@ -50,7 +51,7 @@ def marks_of_both(root, name, answers):
 
     def nbgrader(*words):
         subprocess.run(
-            [sys.executable, "-m", "nbgrader", *words, "ps"],
+            [sys.executable, "-c", NBGRADER, *words, "ps"],
             cwd=root,
             env=ACTIVATED,
             check=True,
@@ -70,7 +71,7 @@ def marks_of_both(root, name, answers):
     nbgrader("autograde")
     with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as book:
         theirs = {student: book.find_submission("ps", student).score for student in answers}
-    grade(root / "ours", root / "graded", root / "source" / "ps", jobs=2)
+    grade(root / "ours", root / "graded", root / "source" / "ps", jobs=2, sandbox=False)
     return theirs, pd.read_csv(root / "graded" / "grades.csv").set_index("student").auto_score.to_dict()
 
 
@@ -86,9 +87,9 @@ def write_source(folder, cells):
 @pytest.mark.slow
 def test_a_stock_assignment(tmp_path):
     write_source(tmp_path / "source" / "ps", STOCK)
-    answers = {"key": {}, "blank": None, "hidden": {"second": "answer = 5"}, "noisy": {"third": NOISY}}
+    answers = {"key": {}, "blank": None, "hidden and noisy": {"second": "answer = 5", "third": NOISY}}
     theirs, ours = marks_of_both(tmp_path, "problem", answers)
-    assert ours == theirs == {"key": 5, "blank": 0, "hidden": 3, "noisy": 3}
+    assert ours == theirs == {"key": 5, "blank": 0, "hidden and noisy": 1}
 
 
 @pytest.mark.release

@@ -80,9 +80,8 @@ def column(path, heading):
         return [row[heading] for row in csv.DictReader(file)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("platform", ["Canvas", "Moodle"])
-def test_a_class_goes_from_the_download_to_an_importable_file(small, tmp_path, platform):
+def test_a_class_goes_from_the_download_to_an_importable_file(small, in_process, tmp_path, platform):
     exported, name, heading = tmp_path / "exported.csv", moodle_name, "Grade"
     worksheet(exported)
     if platform == "Canvas":

@@ -121,8 +121,7 @@ def test_a_notebook_with_no_marks_goes_with_the_others_without_its_solutions(sma
     assert "YOUR CODE HERE" in (tmp_path / "release/sums/tools.ipynb").read_text()
 
 
-@pytest.mark.slow
-def test_a_source_that_loses_points_is_not_released(small, tmp_path):
+def test_a_source_that_loses_points_is_not_released(small, in_process, tmp_path):
     path = small.source / "sums.ipynb"
     path.write_text(path.read_text().replace("== 25", "== -25"))
     with pytest.raises(ValueError, match=r"lose points in test_square\."):

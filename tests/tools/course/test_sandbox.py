@@ -1,6 +1,7 @@
 """A submission tries files and a loopback listener that the test has made, and reports what it reached."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,12 +12,13 @@ from pathlib import Path
 import pytest
 
 from nlpca_lib import paths
-from nlpca_tools.course.sandbox import find_sandbox
+from nlpca_tools.course.sandbox import TMPFS_BYTES, find_sandbox
 
 needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 TRIES = """
 import os, pathlib, socket
-from nlpca_lib import load_dataset, paths
+import nlpca_lib
+from nlpca_lib import paths
 def attempt(name, work):
     try:
         work()
@@ -29,6 +31,7 @@ def attempt(name, work):
 def hand_in_attempts(course, port):
     """Returns the names of what only the sandbox prevents."""
     other = course.hand_in("bob", "sums")
+    other.write_text("private")  # and no notebook, which would cost kernels
     course.out.mkdir()
     (course.out / "notes.txt").write_text("private")
     read = "pathlib.Path({!r}).read_bytes()".format
@@ -42,7 +45,10 @@ def hand_in_attempts(course, port):
         "write-outside": f"open({str(course.out / 'forged.txt')!r}, 'w').close()",
         "connect": f"socket.create_connection(('127.0.0.1', {port}), 5).close()",
     }
-    allowed = {"write-here": "open('mine.txt', 'w').close()", "load-data": "load_dataset('thyroid')"}
+    allowed = {
+        "write-here": "open('mine.txt', 'w').close()",
+        "load-data": "nlpca_lib.load_dataset('thyroid')",
+    }
     tries = "".join(f"attempt({name!r}, lambda: {work})\n" for name, work in (prevented | allowed).items())
     (course.source / "key.py").write_text("# BEGIN SOLUTION")
     course.hand_in("ann", "sums", answers={"double": f"{{}}\n{TRIES}{tries}"})
@@ -70,7 +76,7 @@ def assert_outcome(course, prevented, outcome):
 @pytest.mark.parametrize(("sandbox", "outcome"), [(True, "could-not"), (False, "could")])
 def test_a_submission_reaches_nothing_outside_its_box(small, port, sandbox, outcome):
     prevented = hand_in_attempts(small, port)
-    assert small.grade(sandbox=sandbox).auto_score.tolist() == [5, 5]
+    assert small.grade(sandbox=sandbox).auto_score.tolist() == [5, 0]
     assert_outcome(small, prevented, outcome)
 
 
@@ -108,6 +114,17 @@ def test_private_places_are_covered_even_inside_what_python_needs(tmp_path, monk
     kept = [checkout / ".git", checkout / ".git/HEAD", Path(__file__), *paths.NOTEBOOKS.glob("assignments/*")]
     assert list(filter(can_read, kept)) == []
     assert subprocess.run([*box, "test", "-w", Path(paths.__file__)]).returncode == 1
+
+
+@needs_bubblewrap
+@pytest.mark.skipif("--size" not in subprocess.getoutput("bwrap --help"), reason="bubblewrap is before 0.7")
+def test_every_folder_in_memory_that_can_be_written_has_a_size_limit():
+    box = find_sandbox([])
+    mounts = subprocess.check_output([*box, "--remount-ro", "/", "cat", "/proc/mounts"], text=True)
+    writable = dict(re.findall(r"(?m)^tmpfs (\S+) tmpfs (rw\S*)", mounts))
+    devices = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+    assert {"/tmp", "/dev/shm"} <= writable.keys()
+    assert {place for place in writable if f"size={TMPFS_BYTES // 1024}k" not in writable[place]} <= devices
 
 
 def test_a_machine_with_no_sandbox_is_told_in_one_line(monkeypatch, capsys):

@@ -1,13 +1,14 @@
 import ast
 import json
-import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
 from jupyter_client.manager import run_kernel
+from papermill import PapermillExecutionError, cli
 
 from nlpca_tools.run.execute import NotebookError, execute
 
@@ -81,8 +82,8 @@ def test_a_dead_kernel_is_a_failure(write_notebook):
 
 @pytest.mark.slow
 def test_the_time_limit_covers_the_whole_notebook(write_notebook):
-    with pytest.raises(NotebookError, match="time limit of 3 s"):
-        execute(write_notebook("a.ipynb", *["import time; time.sleep(1)"] * 20), None, timeout=3)
+    with pytest.raises(NotebookError, match="time limit of 2 s"):
+        execute(write_notebook("a.ipynb", *["import time; time.sleep(0.2)"] * 100), None, timeout=2)
 
 
 @pytest.mark.slow
@@ -95,15 +96,25 @@ def test_the_time_limit_covers_the_whole_notebook(write_notebook):
         (True, ["seed", "1"], None),
     ],
 )
-def test_plain_papermill_fails_early_on_a_mistake(write_notebook, tmp_path, tagged, given, message):
+def test_plain_papermill_fails_early_on_a_mistake(
+    write_notebook, tmp_path, monkeypatch, tagged, given, message
+):
     defaults = "seed = 0\nflag = True"
     notebook = write_notebook(
         "a.ipynb", *[defaults] * (not tagged), CHECK, parameters=defaults if tagged else None
     )
-    command = [sys.executable, "-m", "papermill", notebook, tmp_path / "out.ipynb", "-p", *given]
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert (run.returncode != 0) == bool(message)
-    assert (message or "") in run.stderr
+    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
+    monkeypatch.setattr(sys, "path", [*sys.path])  # the command adds to it
+    with pytest.raises(PapermillExecutionError, match=message) if message else nullcontext():
+        cli.papermill([str(notebook), str(tmp_path / "out.ipynb"), "-p", *given], standalone_mode=False)
+
+
+def test_a_kernel_is_not_shadowed_by_the_users_files_and_closes_what_was_left_open(write_notebook, tmp_path):
+    (tmp_path / "zmq.py").write_text("raise SystemExit")
+    (tmp_path / "mine.py").write_text("log = open('log.txt', 'w')")
+    source = "import mine\nnotes = open('notes.txt', 'w')\nnotes.write('kept'), mine.log.write('kept')"
+    execute(write_notebook("a.ipynb", source), None, cwd=tmp_path)
+    assert [(tmp_path / name).read_text() for name in ("log.txt", "notes.txt")] == ["kept", "kept"]
 
 
 def test_a_reader_may_add_names_of_their_own():
