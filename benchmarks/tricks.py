@@ -11,12 +11,14 @@ from sklearn.cluster import kmeans_plusplus
 
 from nlpca_lib import GRNN, PCA, PNN, SOM, KernelLDA, KernelPCA, RBFNetwork
 from nlpca_lib.numerics.axes import fix_signs
+from nlpca_lib.numerics.distances import product_tiles
 from nlpca_lib.numerics.lattice import Lattice
 
 from .harness import Comparison, Work
 from .kernel_methods import WITHIN_A_POINT, percent, simulated, within
 
 NEVER = 10**9
+AGREEMENT = "% of the results that agree to five digits"
 
 
 def patched(work: Work, changes: dict[str, object]) -> object:
@@ -34,8 +36,7 @@ def same_answer(trick: str, work: Work, plain: str, changes: dict[str, object]) 
     def agreement(answer: np.ndarray) -> float:
         return 100 * np.mean(np.abs(answer - truth) <= 1e-5 * np.abs(truth).max())
 
-    measure = "% of the results that agree to five digits"
-    return Comparison(trick, work, plain, theirs, measure, agreement, within(0))
+    return Comparison(trick, work, plain, theirs, AGREEMENT, agreement, within(0))
 
 
 def all_pairs(lattice: Lattice, values: np.ndarray, units: np.ndarray, radius: float) -> np.ndarray:
@@ -52,7 +53,7 @@ def by_covariance(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values[::-1], fix_signs(vectors.T[::-1])
 
 
-def comparisons() -> Iterator[Comparison]:
+def comparisons(n_searched: int = 4000) -> Iterator[Comparison]:
     X, X_new, y, y_new = simulated(8000, 2000)
     grnn, pnn = GRNN(1).fit(X[:4000], y[:4000]), PNN(0.5).fit(X, y)
     predict, wide = partial(grnn.predict, X_new), np.random.default_rng(0).normal(size=(50, 800))
@@ -89,6 +90,12 @@ def comparisons() -> Iterator[Comparison]:
         partial(PCA(2).fit_transform, wide),
         "the covariance matrix",
         {"reduction.linear.principal_axes": by_covariance},
+    )
+    yield same_answer(
+        "One triangle: kernel PCA, 2,000 rows",
+        scores(KernelPCA(), 2000),
+        "every entry",
+        {"numerics.kernels.product_tiles": lambda left, right, _: product_tiles(left, right)},
     )
     for trick, model, n_rows, plain, setting in [
         ("Lanczos: kernel PCA", KernelPCA(), 400, "all eigenvectors", "LANCZOS_ROWS"),
@@ -132,8 +139,8 @@ def comparisons() -> Iterator[Comparison]:
         )
 
     yield near_answer(
-        "Sampled width search: PNN, 4,000 rows",
-        [partial(PNN().fit, X[:4000], y[:4000])],
+        f"Sampled width search: PNN, {n_searched:,} rows",
+        [partial(PNN().fit, X[:n_searched], y[:n_searched])],
         "every row",
         {"numerics.samples.MAX_SEARCH_ROWS": NEVER},
     )

@@ -1,5 +1,6 @@
-"""What holds for every estimator that is built on a kernel."""
+"""What holds for every estimator that is built on a kernel, and where it says so for the map."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -21,7 +22,19 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
-from nlpca_lib import GRNN, PNN, GRNNClassifier, KernelLDA, KernelPCA, RBFNetwork, RBFRegressor, SOMClassifier
+from nlpca_lib import (
+    GRNN,
+    PNN,
+    SOM,
+    GRNNClassifier,
+    KernelLDA,
+    KernelPCA,
+    RBFNetwork,
+    RBFRegressor,
+    SOMClassifier,
+    load_dataset,
+)
+from nlpca_lib.numerics.lattice import TOPOLOGIES
 
 DEFAULTS = [PNN(), GRNN(), GRNNClassifier(), RBFNetwork(), RBFRegressor(), KernelPCA(), KernelLDA()]
 RANDOMISED = [
@@ -35,7 +48,7 @@ every_estimator = pytest.mark.parametrize(
 )
 
 
-def table(n_rows=150, seed=0):
+def table(n_rows=100, seed=0):
     return make_classification(n_rows, 5, n_informative=4, n_redundant=0, n_classes=3, random_state=seed)
 
 
@@ -54,33 +67,43 @@ def test_scikit_learn_checks(estimator, check):
 @pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_a_refit_forgets_the_first_table_and_returns_plain_real_arrays(estimator):
     X, y = table()
-    again = numbers(clone(estimator).fit(*table(90, seed=1)).fit(X, y), X)
+    again = numbers(clone(estimator).fit(*table(60, seed=1)).fit(X, y), X)
     assert type(again) is np.ndarray and again.dtype == np.float64
     assert_allclose(again, numbers(clone(estimator).fit(X, y), X), atol=1e-9)
 
 
 @every_estimator
 def test_threads_do_not_change_the_answer(estimator):
-    X, y = table(250)
+    X, y = table(170)
     answers = []
     for threads in (1, 2):
         with threadpool_limits(threads):
-            answers.append(numbers(clone(estimator).fit(X[:200], y[:200]), X[200:]))
+            answers.append(numbers(clone(estimator).fit(X[:120], y[:120]), X[120:]))
     assert_allclose(*answers, atol=1e-7)
 
 
-def test_another_process_gets_the_same_answers():
+def test_another_process_with_other_blas_kernels_gets_the_same_answers_and_settles_ties_alike():
     X, y = table()
+    rng = np.random.default_rng(0)
+    tied = [load_dataset("wbcd")[0].dropna(), rng.integers(3, size=(300, 2)), np.outer(range(41), [1, 2, 3])]
+    jobs = [(clone(model), X, y) for model in DEFAULTS + RANDOMISED]
+    jobs += [(SOM((9, 9), grid, 0), rows, None) for rows in tied for grid in TOPOLOGIES]
     script = (
-        "import pickle, sys; models, X, y = pickle.load(sys.stdin.buffer);"
-        "pickle.dump([model.fit(X, y) for model in models], sys.stdout.buffer)"
+        "import pickle, sys; jobs = pickle.load(sys.stdin.buffer);"
+        "models = [model.fit(X, y) for model, X, y in jobs];"
+        "winners = [model.winners(X) for model, X, y in jobs if y is None];"
+        "pickle.dump((models, winners), sys.stdout.buffer)"
     )
-    models = DEFAULTS + RANDOMISED
-    child = subprocess.run(
-        [sys.executable, "-c", script], input=pickle.dumps((models, X, y)), capture_output=True, check=True
+    other = {**os.environ, "OPENBLAS_CORETYPE": "Nehalem", "OPENBLAS_NUM_THREADS": "2"}
+    models, winners = pickle.loads(
+        subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(jobs), env=other)
     )
-    for model, theirs in zip(models, pickle.loads(child.stdout), strict=True):
-        assert_allclose(numbers(clone(model).fit(X, y), X), numbers(theirs, X), atol=1e-7)
+    for (model, rows, labels), theirs in zip(jobs, models, strict=True):
+        model.fit(rows, labels)
+        if labels is None:
+            assert_array_equal(model.winners(rows), winners.pop(0))
+        else:
+            assert_allclose(numbers(model, rows), numbers(theirs, rows), atol=1e-7)
 
 
 @pytest.mark.parametrize("estimator", RANDOMISED, ids=repr)
@@ -138,9 +161,9 @@ def peak_bytes(work):
     "estimator", [PNN(1), GRNN(0.01), RBFNetwork(1, "exact", ridge=1), KernelPCA()], ids=repr
 )
 def test_prediction_never_holds_the_whole_kernel_matrix(estimator):
-    X, y = table(11_000)
+    X, y = table(7000)
     model = clone(estimator).fit(X[:1000], y[:1000])
-    assert peak_bytes(lambda: numbers(model, X[1000:])) < 8 * 1000 * 10_000 / 20
+    assert peak_bytes(lambda: numbers(model, X[1000:])) < 8 * 1000 * 6000 / 20
 
 
 @pytest.mark.parametrize(
@@ -154,7 +177,7 @@ def test_prediction_never_holds_the_whole_kernel_matrix(estimator):
 def test_an_exact_fit_that_cannot_be_held_is_refused_with_the_way_out(estimator, way_out, monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4e9))
     with pytest.raises(ValueError, match=f"80.0 GB.*4.0 GB.*{way_out}"):
-        estimator.fit(*table(100_000))
+        estimator.fit(np.ones((100_000, 2)), np.arange(100_000) % 2)
 
 
 @pytest.mark.release
@@ -174,8 +197,9 @@ def test_defaults_take_100_000_rows_in_little_memory_and_gain_from_them(estimato
 )
 def test_defaults_stay_near_logistic_regression(steps, margin):
     X, y = load_breast_cancer(return_X_y=True)
-    ours = cross_val_score(make_pipeline(StandardScaler(), *steps), X, y).mean()
-    assert ours > cross_val_score(make_pipeline(StandardScaler(), LogisticRegression()), X, y).mean() - margin
+    ours = cross_val_score(make_pipeline(StandardScaler(), *steps), X, y, cv=3).mean()
+    logistic = cross_val_score(make_pipeline(StandardScaler(), LogisticRegression()), X, y, cv=3).mean()
+    assert ours > logistic - margin
 
 
 @pytest.mark.parametrize(

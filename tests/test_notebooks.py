@@ -83,6 +83,7 @@ def test_every_number_typed_at_a_silly_value_gets_one_sentence_before_any_work()
                     [sentence] = reply("check_parameters()").get("traceback", [chapter.name])
                     assert re.match(rf"ValueError: Parameter '{name}' must be (from|at least) ", sentence)
             reply(first.source)
+            reply("%reset -f in")  # every check reads all the cells that have run
 
         for source, status in [("x = 5  # (0 to 1)", "error"), ("x = 5  # any size", "ok"), ("x = 7", "ok")]:
             reply(source)  # a range goes with its comment

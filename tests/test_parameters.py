@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from nlpca_lib.parameters import check_parameters, check_values, declared_parameters, parse_cell
 
+AWKWARD = "a #'\"\\\n\r\t\0%!=éσ\u2028😀"  # comments, quotes, line ends, magics and wide letters
 CELL = """\
 %load_ext autoreload
 seed = 0  # of every random choice
@@ -89,7 +90,7 @@ def test_the_kernel_check_is_silent_in_a_script():
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.recursive(st.none() | st.booleans() | st.integers() | st.text(), st.lists, max_leaves=5))
+@given(st.recursive(st.none() | st.booleans() | st.integers() | st.text(AWKWARD), st.lists, max_leaves=5))
 def test_every_default_is_read_back_and_accepted(default):
     parameter = parse_cell(f"x = {default!r}  # why")["x"]
     assert (parameter.default, parameter.description) == (default, "why")

@@ -56,12 +56,13 @@ class PNN(ClassTargets, WindowedMean):
     priors: Priors = "empirical"
     costs: PerClass | None = None
 
-    def _train(self, examples: Examples, groups: ArrayLike | None) -> None:
+    def _examples(self, X: ArrayLike, y: ArrayLike) -> Examples:
+        # Each bump has a height in proportion to P_c / n_c, so that a class's bumps add up to P_c f_c(x).
+        examples = super()._examples(X, y)
         self.costs_ = np.ones(len(self.classes_))
         if self.costs is not None:
             self.costs_ = per_class("costs", self.costs, self.classes_)
-        # Each bump has a height in proportion to P_c / n_c, so that a class's bumps add up to P_c f_c(x).
-        super()._train(examples, groups)
+        return examples
 
     def log_densities(self, X: ArrayLike) -> NDArray:
         """The logarithm of each class's Parzen density f_c, Eq. (5.2), of shape (n_rows, n_classes)."""

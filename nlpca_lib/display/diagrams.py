@@ -49,7 +49,7 @@ def network_diagram(
 
     for depth, layer in enumerate(layers):
         face, edge = ("#FBE3D2", VERMILION) if depth == highlight else ("#E3F0F8", BLUE)
-        ax.scatter(*layer.T, s=620, facecolor=face, edgecolor=edge, linewidth=1.3, zorder=3)
+        ax.scatter(layer[:, 0], layer[:, 1], s=620, facecolor=face, edgecolor=edge, linewidth=1.3, zorder=3)
     for symbol, layer in zip(units, layers, strict=False):
         for number, (x, y) in enumerate(layer, start=1):
             text = f"${symbol}_{{{number}}}$" if len(layer) > 1 else f"${symbol}$"

@@ -111,7 +111,7 @@ def draw_tiles(som: BaseSOM, ax: Axes, **look: object) -> PolyCollection:
     ax.set(aspect="equal", xlabel="map column", ylabel="map row", frame_on=False)
     for axis, places in [(ax.xaxis, som.positions_[0, :, 0]), (ax.yaxis, som.positions_[:, 0, 1])]:
         step = 1 + len(places) // 9
-        axis.set_ticks(places[::step], range(1, len(places) + 1, step))
+        axis.set_ticks(places[::step], [str(number) for number in range(1, len(places) + 1, step)])
     ax.tick_params(length=0, labelsize="small")
     return tiles
 

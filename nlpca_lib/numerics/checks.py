@@ -28,7 +28,7 @@ def are_positive(given: Any) -> bool:
 
 def check_not_negative(name: str, value: Any) -> None:
     """Refuse anything but a finite number from zero up. scikit-learn's `check_scalar` would let NaN pass."""
-    if not (isinstance(value, Real) and 0 <= value < np.inf):
+    if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
         raise ValueError(f"{name} must be zero or a positive number; got {value!r}.")
 
 

@@ -62,7 +62,9 @@ class Landmarks:
 
     def _moments(self, examples: Examples) -> tuple:
         """The features' weighted mean, scatter and products with the targets, and the scatter's rounding."""
-        total = squares = products = 0
+        size = self.basis.shape[1]
+        total, squares = np.zeros(size), np.zeros((size, size))
+        products = np.zeros((size, examples.targets.shape[1]))
         for X, targets, roots in _blocks(examples):
             features = self.features(X)
             features *= roots

@@ -34,12 +34,12 @@ class Discriminants(BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError(f"{type(self).__name__} needs at least two classes; got 1 class.")
         asked, limit = self.n_components, min(len(self.classes_) - 1, most)
-        if asked is not None and not (isinstance(asked, Integral) and 1 <= asked <= limit):
+        if asked is not None and not (isinstance(asked, Integral) and 1 <= int(asked) <= limit):
             raise ValueError(
                 f"There are min(classes minus one, features) = {limit} direction(s), so n_components "
                 f"must be a whole number, at least 1 and at most {limit}; got {asked!r}."
             )
-        return asked or limit
+        return int(asked or limit)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,8 +1,3 @@
-import json
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -152,23 +147,6 @@ def test_a_seeded_refit_repeats_and_leaves_the_global_generator_alone(rule):
     np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002
 
 
-TIED_TABLES = """
-import numpy as np
-from nlpca_lib import SOM, load_dataset
-from nlpca_lib.numerics.lattice import TOPOLOGIES
-rng = np.random.default_rng(0)
-tables = [load_dataset("wbcd")[0].dropna(), rng.integers(3, size=(300, 2)), np.outer(range(41), [1, 2, 3])]
-print([SOM((9, 9), grid, 0).fit(X).predict(X).tolist() for X in tables for grid in TOPOLOGIES])
-"""
-
-
-def test_tied_tables_give_the_same_winners_in_another_process_with_other_blas_kernels(capsys):
-    exec(TIED_TABLES, {})
-    other = {**os.environ, "OPENBLAS_CORETYPE": "Nehalem", "OPENBLAS_NUM_THREADS": "2"}
-    printed = subprocess.check_output([sys.executable, "-c", TIED_TABLES], env=other)
-    assert json.loads(printed) == json.loads(capsys.readouterr().out)
-
-
 @pytest.mark.parametrize(
     "options",
     [
@@ -245,9 +223,10 @@ def test_a_lone_vote_among_opposed_neighbours_wins_but_only_just():
 
 
 @pytest.mark.parametrize("shape", ["auto", (15, 15)])
-def test_probabilities_are_usable_on_simulated_tables(shape):
+@pytest.mark.parametrize("n_tables", [4, pytest.param(12, marks=pytest.mark.release)])
+def test_probabilities_are_usable_on_simulated_tables(shape, n_tables):
     ours, pnn, overclaim = [], [], []
-    for seed in range(1000, 1012):
+    for seed in range(1000, 1000 + n_tables):
         X, y = make_classification(
             1200, 5, n_informative=3, n_classes=2 + seed % 2, flip_y=0.1, random_state=seed
         )

@@ -38,8 +38,9 @@ def test_kernel_pca_matches_scikit_learn_on_new_rows(kernel, n_rows):
 
 
 @pytest.mark.parametrize("gamma", [0.1, 1e-6])  # the second leaves too few digits for single precision
-def test_large_kernel_pca_matches_scikit_learn(gamma):
-    X, _ = classes(3000)
+def test_large_kernel_pca_matches_scikit_learn(gamma, monkeypatch):
+    monkeypatch.setattr(gram, "SINGLE_PRECISION_ROWS", 700)
+    X, _ = classes(700)
     theirs = decomposition.KernelPCA(3, kernel="rbf", gamma=gamma, random_state=0).fit_transform(X)
     assert_same_but_for_sign(KernelPCA(3, gamma=gamma).fit_transform(X), theirs, atol=1e-5 * theirs.max())
 
