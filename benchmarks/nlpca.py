@@ -10,10 +10,8 @@ quality is lower than that, it reached the limit and the speed-up is a lower bou
 choice of steps only in a row that says "tuned".
 """
 
-import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -29,7 +27,7 @@ from nlpca_lib import NLPCA, PCA
 from nlpca_lib.datasets.shapes import arc, helix
 
 from .harness import Comparison, Growth
-from .nlpca_peers import Peer, jax_lbfgs, scikit_learn
+from .nlpca_peers import Peer, jax_lbfgs, scikit_learn, untraced
 
 RESTARTS = 30
 JAX, JAX_STEPS = "JAX, optax L-BFGS", (20, 33, 50, 75, 110, 170, 250, 380, 570, 850, 1300)
@@ -95,16 +93,6 @@ def _explained(X: np.ndarray, restarts: int = RESTARTS, **settings: Any) -> floa
     return float(100 * model.explained_variance_ratio_.cumsum().mean())
 
 
-@contextmanager
-def _untraced() -> Iterator[None]:
-    """Suspend the tracing of memory, which makes JAX's compiler and scikit-learn several times as slow."""
-    tracing = tracemalloc.is_tracing()
-    tracemalloc.stop()
-    yield
-    if tracing:
-        tracemalloc.start()
-
-
 def _variance(
     work: str,
     ours: Callable[[], float],
@@ -115,7 +103,7 @@ def _variance(
 ) -> Comparison:
     @cache
     def enough() -> int:  # found during the warm-up call, which is not timed
-        with _untraced():
+        with untraced():
             goal = ours() - 0.1
             return next((count for count in steps[:-1] if peer(count) >= goal), steps[-1])
 

@@ -4,8 +4,10 @@ Each takes a centred table and a number of steps, and gives the best restart's e
 """
 
 import os
+import tracemalloc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -18,6 +20,16 @@ from nlpca_lib.reduction.nlpca.fit import Autoencoder
 from nlpca_lib.reduction.nlpca.trainers import plan_race
 
 Peer = Callable[[int], float]
+
+
+@contextmanager
+def untraced() -> Iterator[None]:
+    """Suspend the tracing of memory, which makes JAX's compiler and scikit-learn several times as slow."""
+    tracing = tracemalloc.is_tracing()
+    tracemalloc.stop()
+    yield
+    if tracing:
+        tracemalloc.start()
 
 
 def explained(X: np.ndarray, error: float) -> float:
@@ -33,7 +45,12 @@ def scikit_learn(X: np.ndarray, hidden: int, restarts: int, **settings: Any) -> 
             net.set_params(random_state=seed, max_iter=steps).fit(X, X)
         return np.sum((net.predict(X) - X) ** 2) / len(X)
 
-    return lambda steps: explained(X, min(error(seed, steps) for seed in range(restarts)))
+    def best(steps: int) -> float:
+        with untraced():  # they run in turn, so the last one shows the memory
+            errors = [error(seed, steps) for seed in range(restarts - 1)]
+        return explained(X, min([*errors, error(restarts - 1, steps)]))
+
+    return best
 
 
 def jax_lbfgs(X: np.ndarray, hidden: int, restarts: int, codes: int = 1, raced: bool = False) -> Peer:

@@ -395,11 +395,11 @@ def test_an_empty_table_and_too_many_scores_are_named():
 def test_loadings_match_finite_differences_among_the_rows_and_beyond(options):
     X = 50 + 3 * helix(80, 0.05, 0)[0] @ np.random.default_rng(0).normal(size=(3, 5))
     model = NLPCA(2, restarts=2, max_iter=20, random_state=0, **options).fit(X)
-    for given in (1, 2):
-        scores = 1.3 * model.transform(X)[:, :given]
+    for leading in (1, 2):
+        scores = 1.3 * model.transform(X)[:, :leading]
         rises = [
             model.inverse_transform(scores + h) - model.inverse_transform(scores - h)
-            for h in 1e-7 * np.eye(given)
+            for h in 1e-7 * np.eye(leading)
         ]
         assert_allclose(model.loadings(scores), np.stack(rises, axis=1) / 2e-7, atol=1e-4)
 
