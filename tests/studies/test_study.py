@@ -1,3 +1,4 @@
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from nlpca_lib.datasets.catalogue import load_catalogue
 from nlpca_lib.paths import DATA, NOTEBOOKS
 from nlpca_lib.results import recorded as records_of
 from nlpca_lib.studies.claims import MARGIN, NOT_REPRODUCED, across
+from nlpca_lib.studies.pipelines import make_preparation, make_reduction
 from nlpca_lib.studies.pooling import load_study, pool, pool_by
 from nlpca_lib.studies.readings import OURS, POOLED, claim_rows, pool_readings
 from nlpca_lib.studies.study import judged_differences, published_gain, study_rows
@@ -148,3 +150,17 @@ def test_the_variance_rule_does_not_pass_shuffled_columns(part):
     shuffled = load_study(part).query("reading == 'shuffled columns'")
     gains = shuffled.query("score == @score", local_dict={"score": POOLED["landi-variance-pooled"].score})
     assert pool(gains["estimate"]).low <= 0
+
+
+def test_the_studys_quick_transformed_pca_is_the_librarys():
+    notebook = nbformat.read(NOTEBOOKS / "sweeps" / "one_table.ipynb", 4)
+    imports, unskew = (
+        cell.source for cell in notebook.cells if cell.source.startswith(("import", "def yeo"))
+    )
+    names = {}
+    exec(imports.partition("start_chapter()")[0] + unskew, names)
+    rows = make_preparation().fit_transform(study_rows("pbc", 0)[0])
+    quick, library = (make_reduction(each, 4) for each in (names["transformed_pca"], "transformed PCA"))
+    assert np.allclose(
+        quick.fit(rows[::2]).transform(rows), library.fit(rows[::2]).transform(rows), atol=1e-3
+    )
