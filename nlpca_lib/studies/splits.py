@@ -158,18 +158,16 @@ def link_rows(X: np.ndarray | None, groups: ArrayLike | None, n_rows: int) -> np
 
     Either may be None. A row whose group is missing is linked to no other by its group.
     """
-    keys = [np.arange(n_rows)]
+    rows = np.arange(n_rows)
+    copy = rows
     if X is not None:
-        keys.append(np.unique(np.where(np.isnan(X), np.inf, X), axis=0, return_inverse=True)[1])
-    if groups is not None:
-        codes = pd.factorize(pd.Series(groups))[0]
-        keys.append(np.where(codes < 0, n_rows + keys[0], codes))
-    first_with_key = []
-    for key in keys:
-        _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
-        first_with_key.append(first[inverse])
-    ends = (np.tile(keys[0], len(keys)), np.concatenate(first_with_key))
-    return connected_components(coo_array((np.ones(len(ends[0])), ends), shape=(n_rows, n_rows)))[1]
+        copy = np.unique(np.where(np.isnan(X), np.inf, X), axis=0, return_inverse=True)[1]
+    group = pd.factorize(pd.Series(groups, dtype=object))[0]
+    grouped = np.flatnonzero(group >= 0)
+    # A graph joins each row to a node for its values, and to one for its group.
+    ends = np.append(rows, grouped), np.append(n_rows + copy, 2 * n_rows + group[grouped])
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=(3 * n_rows, 3 * n_rows))
+    return connected_components(graph)[1][:n_rows]
 
 
 def assign_folds(
