@@ -4,6 +4,7 @@ The damping charges every weight alike, so inputs and targets should have a spre
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from .delta_rule import Network, snap
@@ -16,14 +17,14 @@ LBFGS_STEPS = 10  # L-BFGS steps allowed in place of one Levenberg-Marquardt ste
 
 def levenberg_marquardt(
     network: Network,
-    weights: np.ndarray,
-    x: np.ndarray,
-    target: np.ndarray,
+    weights: NDArray,
+    x: NDArray,
+    target: NDArray,
     penalty: float,
     max_iter: int,
     tol: float,
     grid: float = 0.0,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[NDArray, NDArray]:
     """Train weights (networks, n_weights); return them, and the loss before and after each step.
 
     Only the weights before the output layer are searched, since that layer is solved exactly. A network
@@ -56,7 +57,9 @@ def levenberg_marquardt(
             break
 
         # Trust the quadratic model more when the loss fell as it promised, and less when it did not.
-        change = np.where(fall > 0.7 * promised, 0.25, np.where(fall > 0.3 * promised, 0.8, 2 + 3 * ~better))
+        change = np.where(better, 2.0, 5.0)
+        change[fall > 0.3 * promised] = 0.8
+        change[fall > 0.7 * promised] = 0.25
         damping = np.maximum(damping * change, MIN_DAMPING)
         if better.any():
             trial_slope, trial_curvature = linearise(network, fit, penalty)
@@ -69,20 +72,14 @@ def levenberg_marquardt(
 
 
 def _lbfgs(
-    network: Network,
-    weights: np.ndarray,
-    x: np.ndarray,
-    target: np.ndarray,
-    penalty: float,
-    max_iter: int,
-    tol: float,
-) -> tuple[np.ndarray, np.ndarray]:
+    network: Network, weights: NDArray, x: NDArray, target: NDArray, penalty: float, max_iter: int, tol: float
+) -> tuple[NDArray, NDArray]:
     """Train each network of the stack in turn, from the gradient alone."""
 
-    def train(start: np.ndarray, inputs: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, list]:
+    def train(start: NDArray, inputs: NDArray, outputs: NDArray) -> tuple[NDArray, list]:
         unit = outputs.var(axis=-1).sum() or 1.0  # SciPy's tolerances suppose a loss of order one
 
-        def relative_loss(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def relative_loss(weights: NDArray) -> tuple[NDArray, NDArray]:
             loss, slope = network.loss_and_gradient(weights, inputs, outputs, penalty)
             return loss / unit, slope / unit
 

@@ -5,31 +5,33 @@ weights are searched (variable projection: Golub and Pereyra, 1973). And the wei
 reach every output through the same few units, so their part of J need not be formed for each output.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .delta_rule import Layer, Network, backward, jacobian, with_bias_input
 
 RIDGE = 1e-7  # keeps the output layer solvable when two hidden units do the same thing
 CHUNK = 4096  # rows whose Jacobian is held at one time
 
-Sums = tuple[np.ndarray, np.ndarray, np.ndarray]  # Jᵀr, JᵀJ and Jᵀ basis, over some of the rows
+Sums = tuple[NDArray, NDArray, NDArray]  # Jᵀr, JᵀJ and Jᵀ basis, over some of the rows
 
 
 class Fit(NamedTuple):
     """A stack of networks whose output layers have just been solved."""
 
-    weights: np.ndarray
+    weights: NDArray
     layers: list[Layer]  # all but the output layer
-    V: np.ndarray  # the output layer's weights, biases aside
-    basis: np.ndarray  # orthonormal rows that span whatever the output layer can produce
-    residual: np.ndarray
-    loss: np.ndarray
+    V: NDArray  # the output layer's weights, biases aside
+    basis: NDArray  # orthonormal rows that span whatever the output layer can produce
+    residual: NDArray
+    loss: NDArray
 
 
 def solve_output_layer(
-    network: Network, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float
+    network: Network, weights: NDArray, x: NDArray, target: NDArray, penalty: float
 ) -> Fit:
     """Set the output layer's weights, in place, by least squares."""
     layers, last = network.forward(weights, x, slice(-1)), network.slices[-1]
@@ -46,7 +48,7 @@ def solve_output_layer(
     return Fit(weights, layers, W[..., 1:], basis, residual, network.loss(weights, residual, penalty))
 
 
-def linearise(network: Network, fit: Fit, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+def linearise(network: Network, fit: Fit, penalty: float) -> tuple[NDArray, NDArray]:
     """The slope Jᵀr and the curvature JᵀJ of the loss, in the weights before the output layer."""
     has_bottleneck = len(network.sizes) > 3 and network.sizes[-3] < network.sizes[-1]
     sums = sums_through_bottleneck if has_bottleneck else sums_for_each_output
@@ -57,23 +59,21 @@ def linearise(network: Network, fit: Fit, penalty: float) -> tuple[np.ndarray, n
         chunk = np.s_[..., start : start + size]
         layers = [Layer(W, x[chunk], sigma[chunk], y[chunk], kind) for W, x, sigma, y, kind in fit.layers]
         by_chunk.append(sums(layers, fit.V, fit.residual[chunk], fit.basis[chunk]))
-    Jr, JJ, Jb = map(sum, zip(*by_chunk, strict=True))
+    Jr, JJ, Jb = (reduce(np.add, parts) for parts in zip(*by_chunk, strict=True))
     searched = Jr.shape[-1]
     decay = penalty * network.penalised[:searched]
     # Whatever the output layer can undo costs nothing, so it leaves the curvature.
     return Jr / rows + decay * fit.weights[:, :searched], (JJ - Jb @ Jb.mT) / rows + np.diag(decay)
 
 
-def sums_for_each_output(layers: list[Layer], V: np.ndarray, residual: np.ndarray, basis: np.ndarray) -> Sums:
+def sums_for_each_output(layers: list[Layer], V: NDArray, residual: NDArray, basis: NDArray) -> Sums:
     """The plain way: row k of V is what output k sends back, so each row starts one backward pass."""
     J = jacobian(layers, backward(layers, V.swapaxes(0, 1)[..., None].repeat(basis.shape[-1], axis=-1)))
     Jr = np.matvec(J, residual.swapaxes(0, 1)).sum(axis=0)
     return Jr, (J @ J.mT).sum(axis=0), np.concatenate(J @ basis.mT, axis=-1)
 
 
-def sums_through_bottleneck(
-    layers: list[Layer], V: np.ndarray, residual: np.ndarray, basis: np.ndarray
-) -> Sums:
+def sums_through_bottleneck(layers: list[Layer], V: NDArray, residual: NDArray, basis: NDArray) -> Sums:
     """The same sums, from one backward pass for each unit c of the bottleneck.
 
     Output o has the Jacobian Σ_c G_co A_c in the encoder's weights, and U_o ⊙ D in the decoding layer's.

@@ -2,6 +2,8 @@
 
 The network works on `x`, of shape (columns, rows): the principal components of the rows, scaled together to
 a total variance of one. Errors are therefore shares of the variance, whatever the data's units.
+
+`fit_modes`, at the end, calls `fit_curve` for each mode, whose `search` takes the steps in turn.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...network.delta_rule import Network
 from ..linear import NEGLIGIBLE
@@ -29,15 +32,15 @@ class Autoencoder(Network):
         sizes = [columns, hidden, n_codes * self.units_per_code, hidden, columns]
         super().__init__(sizes, [activation, self.bottleneck, activation, "identity"])
 
-    def encode(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
+    def encode(self, weights: NDArray, x: NDArray) -> NDArray:
         """What reaches the bottleneck."""
         return self.forward(weights, x, ENCODER)[-1].sigma
 
-    def decode(self, weights: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    def decode(self, weights: NDArray, codes: NDArray) -> NDArray:
         """The reconstruction from these values at the bottleneck."""
         return self.predict(weights, codes, DECODER)
 
-    def errors(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
+    def errors(self, weights: NDArray, x: NDArray) -> NDArray:
         """Eq. (3.1): each run's mean squared error."""
         x = x.repeat(self.copies, axis=-1)
         return 2 * self.loss(weights, self.predict(weights, x) - x)
@@ -65,14 +68,14 @@ class Recipe(Trainer):
 
 
 def run_restarts(
-    network: Autoencoder, tables: np.ndarray, recipe: Recipe, rng: np.random.Generator
+    network: Autoencoder, tables: NDArray, recipe: Recipe, rng: np.random.Generator
 ) -> list[Training]:
     """The error has local minima, so train on each table from several random starts."""
     starts = recipe.start(network, rng, len(tables) * recipe.restarts)
     return recipe.train(network, starts, tables)
 
 
-def split_rows(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def split_rows(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
     """Shuffle the rows and withhold a share: (training, validation), each (tables, splits, columns, rows)."""
     rows, share = tables.shape[-1], recipe.validation
     withheld = max(1, round(share * rows)) if share else 0
@@ -84,7 +87,7 @@ def split_rows(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> 
 
 
 def choose_run(
-    network: Autoencoder, runs: Training, training: np.ndarray, validation: np.ndarray, reject: bool
+    network: Autoencoder, runs: Training, training: NDArray, validation: NDArray, reject: bool
 ) -> Training:
     """Reject the runs that do worse on the validation rows than on their own; keep the best that is left."""
     n_training, n_validation = training.shape[-1], validation.shape[-1]
@@ -107,7 +110,7 @@ def choose_run(
     )
 
 
-def failed_to_learn(errors: np.ndarray, line_share: float) -> np.ndarray:
+def failed_to_learn(errors: NDArray, line_share: float) -> NDArray:
     """Runs that leave twice the best one's error, or that trail it and explain clearly less than a line.
 
     A network that learns nothing cannot overfit, so the rejection rule alone would often keep only that one.
@@ -125,7 +128,7 @@ def choose_size(sizes: Sequence[Training], parsimony: float) -> Training:
     return kept._replace(hidden_errors=errors)
 
 
-def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> list[Training]:
+def search(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> list[Training]:
     """Those steps in turn, for each x of a stack. A fit has one table, and the test for a curve many."""
     training, validation = split_rows(tables, recipe, rng)
     by_size = []
@@ -137,9 +140,7 @@ def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> list
     return [choose_size(sizes, recipe.parsimony) for sizes in zip(*by_size, strict=True)]
 
 
-def fit_curve(
-    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator
-) -> tuple[Mode, Training]:
+def fit_curve(rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator) -> tuple[Mode, Training]:
     """One mode through the rows' principal components, and the record of its choice in the data's units."""
     x = frame.enter(rows)
     (kept,) = search(x[None], recipe, rng)
@@ -156,7 +157,7 @@ def fit_curve(
     )
 
 
-def fit_modes(X: np.ndarray, fitters: Sequence[Callable], recipe: Recipe, rng: np.random.Generator) -> Modes:
+def fit_modes(X: NDArray, fitters: Sequence[Callable], recipe: Recipe, rng: np.random.Generator) -> Modes:
     """Eq. (3.4): filter the rows by PCA, then fit each mode to the residual of those before it.
 
     Each mode has a fitter. It is `fit_curve`, or a wrapper of it that first asks whether the rows bend.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.preprocessing import scale
 
 from .fit import Autoencoder
@@ -15,7 +16,7 @@ class Hierarchy:
     As in PCA, each score is given mean zero and the variance of what it adds to the reconstruction.
     """
 
-    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: np.ndarray) -> None:
+    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: NDArray) -> None:
         self.frame, self.encoder, self.decoder = frame, encoder, decoder
         codes = encoder(x)
         fits = [decoder(codes * given[:, None]) for given in np.tri(len(codes))]
@@ -24,11 +25,11 @@ class Hierarchy:
         self.origin = codes.mean(axis=1)
         self.stretch = rising_signs(codes, x) * spread / (codes.std(axis=1) + TINY)
 
-    def encode(self, rows: np.ndarray) -> np.ndarray:
+    def encode(self, rows: NDArray) -> NDArray:
         codes = self.encoder(self.frame.enter(rows))
         return (codes.T - self.origin) * self.stretch
 
-    def decode(self, scores: np.ndarray) -> np.ndarray:
+    def decode(self, scores: NDArray) -> NDArray:
         given = scores.shape[1]
         codes = np.zeros((len(self.origin), len(scores)))  # units left out are zero, as in training
         codes[:given] = (scores / self.stretch[:given] + self.origin[:given]).T
@@ -44,12 +45,8 @@ class HierarchicalAutoencoder(Autoencoder):
 
     bottleneck, mode = "nested", Hierarchy
 
-    @property
-    def copies(self) -> int:
-        return self.sizes[2]
 
-
-def agreement(modes: Modes, others: list[Modes], rows: np.ndarray) -> np.ndarray:
+def agreement(modes: Modes, others: list[Modes], rows: NDArray) -> NDArray:
     """Each score's lowest absolute correlation with the same score of the other fits.
 
     Networks that rebuild the rows equally well can share them out among their codes in quite different ways.

@@ -11,6 +11,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...network.delta_rule import Network
 from ...network.descent import descend
@@ -27,10 +28,11 @@ EMPTY = np.empty(0)
 fast_solver = partial(levenberg_marquardt, tol=2e-5, grid=LM_GRID)
 
 
-def delta_solver(network: Network, *problem: Any, learning_rate: float | None, **schedule: float) -> tuple:
+def delta_solver(network: Network, *problem: Any, learning_rate: float | None, **schedule: Any) -> tuple:
     """The paper's gradient descent. The largest safe rate falls with the hidden outputs' summed squares."""
     safe_rate = (4 if network.activations[0] == "sigmoid" else 1) / (4 + network.sizes[1])
-    return descend(network, *problem, learning_rate=learning_rate or safe_rate, grid=DESCENT_GRID, **schedule)
+    solver = partial(descend, learning_rate=learning_rate or safe_rate, grid=DESCENT_GRID)
+    return solver(network, *problem, **schedule)
 
 
 class Heat(NamedTuple):
@@ -93,15 +95,15 @@ class Training(NamedTuple):
 
     curved: bool = False
     gain: float = np.nan
-    null_gains: np.ndarray = EMPTY
+    null_gains: NDArray = EMPTY
     penalty: float = np.inf
     hidden: int = 0
     hidden_errors: dict[int, float] = {}  # noqa: RUF012 (it is never changed)
-    training_errors: np.ndarray = EMPTY
-    validation_errors: np.ndarray = EMPTY
-    weights: np.ndarray = EMPTY
-    losses: np.ndarray = EMPTY
-    rejected: np.ndarray = EMPTY
+    training_errors: NDArray = EMPTY
+    validation_errors: NDArray = EMPTY
+    weights: NDArray = EMPTY
+    losses: NDArray = EMPTY
+    rejected: NDArray = EMPTY
     chosen: int = 0
     unexplained: float = np.nan
     n_iter: int = 0
@@ -121,16 +123,17 @@ class Trainer:
     penalty: float
     penalty_for: Callable[[float], float] | None = None  # revises the penalty, from a heat's best error
 
-    def train(self, network: Network, starts: np.ndarray, tables: np.ndarray) -> list[Training]:
+    def train(self, network: Network, starts: NDArray, tables: NDArray) -> list[Training]:
         """The runs on each table, from starts of shape (tables × restarts, n_weights).
 
         The tables have the shape (tables, splits, columns, rows), with the rows in random order. A table's
         restarts share one split, or have one each.
         """
         samples = tables.reshape(-1, *tables.shape[2:])
-        runs_each = len(starts) // len(samples)
+        runs_per_sample = len(starts) // len(samples)
         runs = np.arange(len(starts)).reshape(len(tables), -1)
-        weights, (losses, errors) = starts.copy(), np.full((2, len(starts)), np.inf)
+        weights = starts.copy()
+        losses, errors = np.full((2, len(starts)), np.inf)
         running, penalty, n_iter = runs, self.penalty, 0
 
         for heat in self.heats:
@@ -139,15 +142,17 @@ class Trainer:
             running, dropped = np.hsplit(running, [heat.runs])
             losses[dropped] = np.inf
 
+            # Train the runs that are left, a batch at a time.
             rows, steps = samples[..., : heat.rows], 0
             n_batches = 1 + running.size * rows.shape[-1] * network.copies // BATCH
             for batch in np.array_split(running.ravel(), min(n_batches, running.size)):
-                x = rows[batch // runs_each].repeat(network.copies, axis=-1)  # the input, and the target
+                x = rows[batch // runs_per_sample].repeat(network.copies, axis=-1)
                 weights[batch], history = self.solver(network, weights[batch], x, x, penalty, heat.steps)
                 losses[batch] = history[-1]
                 steps = max(steps, len(history) - 1)
             n_iter += steps
 
+            # Score them, and put them in order of merit.
             diverged = running[losses[running] > DIVERGED]
             weights[diverged], losses[diverged] = 0, np.inf
             errors[running] = 2 * losses[running] - penalty * (weights[running] ** 2 @ network.penalised)
