@@ -8,9 +8,9 @@ import pandas as pd
 import yaml
 
 from ..paths import DATA
-from .tables.cells import read_cells
-from .tables.columns import ColumnReader
-from .tables.messages import refuse
+from .tables.columns import Column
+from .tables.contents import Contents
+from .tables.sheet import Sheet
 
 NOT_SHIPPED = ("cohort", "nhanes", "pima")
 PAPERS = ("bilgin", "landi")
@@ -98,19 +98,17 @@ def _load_pima(path: str | Path | None) -> tuple[pd.DataFrame, pd.Series]:
             'The Pima table is never shipped or downloaded: UCI withdrew it, citing "permission '
             'restrictions". Give the path of your own copy, if you have one that you may use.'
         )
-    cells = read_cells(path, None, None, None)
-    *measured, last = cells.names
-    if len(measured) != len(PIMA_COLUMNS):
-        raise ValueError(
-            f"{path} has {len(cells.names)} columns, not eight measurements and then the outcome."
-        )
-    reader = ColumnReader(cells, None)
-    columns = [reader.measurements(name) for name in measured]
-    refuse(cells.problems + [problem for column in columns for problem in column.problems])
-    X = pd.DataFrame({ours: c.features[c.name] for ours, c in zip(PIMA_COLUMNS, columns, strict=True)})
-    y = reader.classes(last)[0].rename("diabetes")
-    if y.isna().any():
-        raise ValueError(f"Row {cells.row_numbers[y.isna()][0]} of {path} has no outcome.")
+    sheet = Sheet(path, "")
+    sheet.take_options([], [], sheet.find)
+    columns = [Column(sheet, name, "label") for name in sheet.written]
+    if len(columns) != len(PIMA_COLUMNS) + 1:
+        raise ValueError(f"{path} has {len(columns)} columns, not eight measurements and an outcome.")
+    for column in columns[:-1]:
+        column.read_numbers()
+    table = Contents(sheet, columns, [])
+    X, y = table.X.set_axis(PIMA_COLUMNS, axis=1), pd.Series(table.y, name="diabetes")
+    if y.hasnans:
+        raise ValueError(f"Row {sheet.row_numbers[y.isna()][0]} of {path} has no outcome.")
     if y.nunique() != 2:
         raise ValueError(f"The last column of {path} must hold two outcomes, but holds {y.nunique()}.")
     return X, y

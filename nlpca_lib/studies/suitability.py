@@ -16,11 +16,6 @@ MAX_CLASSES = 20
 MAX_VALUES = 10_000_000  # rows times features, since a category column gives several features
 
 
-def sources(table: Table) -> pd.Series:
-    """The name of the column that each feature comes from."""
-    return pd.Series([column.name for column in table.columns for _ in column.features], table.X.columns)
-
-
 def covariate_features(table: Table, adjust: Sequence[str]) -> list[str]:
     """The features of the columns to adjust for, whose names match in any letter case."""
     columns = {column.name.casefold(): column for column in table.columns}
@@ -34,7 +29,7 @@ def covariate_features(table: Table, adjust: Sequence[str]) -> list[str]:
         if not column.features:
             raise ValueError(f"Cannot adjust for {column.name!r} ({column.kind}; {column.treatment}).")
         asked.append(column.name)
-    return list(table.X.columns[sources(table).isin(asked)])
+    return list(table.X.columns[table.sources.isin(asked)])
 
 
 def check_suitable(table: Table, covariates: Sequence[str] = ()) -> None:

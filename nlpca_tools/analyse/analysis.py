@@ -10,7 +10,6 @@ import pandas as pd
 
 from nlpca_lib.datasets.tables import Table
 from nlpca_lib.studies import pipelines
-from nlpca_lib.studies.suitability import sources
 
 from . import comparison as rules
 from . import giveaways
@@ -45,11 +44,11 @@ class Analysis:
         if not self.comparison or not self.comparison.has_finding:
             return None
         found = single_predictors(self.comparison)
-        return found.assign(column=found.feature.map(sources(self.table)))
+        return found.assign(column=found.feature.map(self.table.sources))
 
     def answer(self) -> str:
         """The findings in plain words, then whatever the reader must check before relying on them."""
-        leaks = self.comparison and giveaways.find(self.comparison, sources(self.table))
+        leaks = self.comparison and giveaways.find(self.comparison, self.table.sources)
         return prose("answer.md", leaks=leaks, **self._facts())
 
     def methods(self) -> str:
@@ -78,11 +77,10 @@ class Analysis:
 
     def _facts(self) -> dict[str, Any]:
         """What the templates may speak of."""
-        column_of = sources(self.table)
         return vars(self) | {
             "rules": rules,
             "pipelines": pipelines,
             "predictors": self.predictors,
             "used": [column for column in self.table.columns if column.features],
-            "adjusted_for": list(column_of[self.shape.covariates].unique()),
+            "adjusted_for": list(self.table.sources[self.shape.covariates].unique()),
         }

@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline
 
 from nlpca_lib.datasets.tables import NewRows, Table
-from nlpca_lib.datasets.tables.cells import distinct_names
+from nlpca_lib.datasets.tables.sheet import unused_name
 from nlpca_lib.studies.grid import Choice
 from nlpca_lib.studies.intervals import Interval
 from nlpca_lib.studies.pipelines import make_pipeline
@@ -156,7 +156,8 @@ def row_table(
     rows: Table | NewRows, computed: Iterable[pd.DataFrame | None], identified: bool
 ) -> pd.DataFrame:
     """One line for every row of a file, in order: where it stands, who it is, its label and its results."""
-    ours = pd.concat([pd.Series(rows.row_numbers, name="file_row"), *computed], axis=1)
-    joined = pd.concat([ours, rows.identifiers if identified else None, rows.y], axis=1)
-    joined.columns = distinct_names(list(joined))  # a user's column may be called "PC1" too
-    return joined[["file_row", *joined.columns[ours.shape[1] :], *ours.columns[1:]]]
+    theirs = pd.concat([rows.X[[]], rows.identifiers if identified else None, rows.y], axis=1)
+    ours = pd.concat(computed, axis=1)
+    taken = {"file_row", *ours}  # a user's column may be called "PC1" too
+    theirs.columns = [unused_name(name, taken) for name in theirs]
+    return pd.concat([pd.Series(rows.row_numbers, name="file_row"), theirs, ours], axis=1)

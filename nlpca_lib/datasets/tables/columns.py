@@ -1,344 +1,274 @@
 """What each column of a user's table is, and the numbers that it becomes."""
 
-import difflib
 import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import permutations
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from . import numbers
-from .cells import Cells
-from .headings import FEW_VALUES, is_identifier, words_of
-from .messages import listed, rows_named
-from .rows import tidy
+from .messages import rows_named
+from .numbers import FAULTY, NO_ANSWER, Cells, Codes, Values, for_each, is_number, whole
+from .sheet import Sheet
 
 MAX_CATEGORIES = 20  # or five times as many, if each has ten rows on average or the column is kept
 MAX_SHOWN = 5  # a category of no more values cannot be a list of people
-_STEP = re.compile(rf"(?i).*\d|(?!none|{numbers.NO_ANSWER})[^\W\d]{{3}}")  # >2, 2a or "many", but not ND
-_WHOLE = re.compile(r"(-?\d+)[.,]0+")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
-_DATE = re.compile(
-    rf"(\d\d?([-/.])\d\d?\2\d{{2,4}}|\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}"
-    rf"|{_MONTH}[ -](\d\d?,? )?\d{{2,4}}|(?!1:\d+$)\d\d?:\d\d(:\d\d)?"  # 1:40 is a titre
-    r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))([ T].*)?",
-    re.IGNORECASE,
+FEW_ROWS = 10  # a rarer remark may be about one patient
+_USED_KINDS = "number", "category", "label"
+
+_PERSON = "patient(en)?|pat|pt|subject|subj|participant|volunteer|person|donor|animal|mouse"
+_RECORD = (
+    f"{_PERSON}|case|fall|(medical )?record|encounter|accession|sample|specimen|study|hospital|chart|row"
 )
+_NUMBER = "id|no|nr|nbr|num|number|nummer"
+# The headings of a person's identifier, the surest first. A bare "id" may number the rows.
+PERSON_HEADINGS = (
+    rf"u?({_PERSON}) ?({_NUMBER}|code)?|mrn|ssn|seqn|nhs ?({_NUMBER})",
+    r"(record )?id",
+    rf"(({_PERSON}|first|last|family|given|full|sur|fore|vor|nach) ?)?names?|initials",
+)
+_IDENTIFIER = (
+    rf"^(?!pa?t$)({'|'.join(PERSON_HEADINGS)})$"  # PT may be a prothrombin time
+    r"|\b(id ?(no|nr|num|\d+)?|identifier|uu?id|[epr]id|mrn|ssn|seqn|usubjid"
+    rf"|rownames|({_RECORD}|nhs|hosp|reg|serial|code) ?({_NUMBER})|s[lr]? no)\b(?! of\b)"
+)
+# These may also head a measurement or a category: "code", "hospital", or NO for nitric oxide. Row names have
+# no heading, and so are "column 1".
+_PERHAPS_IDENTIFIER = rf"({_RECORD})( code| name)?|no|nr|number|index|code|unnamed 0|column 1|"
+_FEW_VALUES = 10  # fewer may be a scale, or a list of sites
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
+_DATE = (
+    rf"(?i)(\d\d?([-/.])\d\d?\2\d{{2,4}}|\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}"
+    rf"|{_MONTH}[ -](\d\d?,? )?\d{{2,4}}|(?!1:\d+$)\d\d?:\d\d(:\d\d)?"  # 1:40 is a titre
+    r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))([ T].*)?"
+)
+_STEP = rf"(?i).*\d|(?!none|{NO_ANSWER})[^\W\d]{{3}}"  # of a scale: >2, 2a or "many", but not ND
+_TICKED = r"(?!.*\b(\d+)\b.*\b\1\b)[1-9]\d?(, ?[1-9]\d?)*"  # "1,3", with no answer twice
+_FIRST_AND_LATER = r"(?ms)^(\d+)\b.*, ?\1\b|, ?(\d+)\b.*^\2\b"
 
 
 @dataclass
 class Column:
-    """One column: its kind, its treatment in words, and the features that it gives, if any."""
+    """One column of a sheet, which reads itself as the kind that is asked for or that it seems to be.
+
+    Attributes
+    ----------
+    kind, treatment : str
+        What it is, and what became of it.
+    notes : Counter
+        Each change with its number of values, and each caution with 0.
+    features : dict of ndarray
+        What it adds to X, by name.
+    values : ndarray
+        Its last feature, if it has any. A category's features all have the same gaps.
+    levels : dict of str
+        A category's values as they are shown, each with its spelling in the file, which may name a person.
+    """
 
     name: str
     kind: str
     treatment: str
-    gaps: int
-    features: dict[str, np.ndarray] = field(default_factory=dict)
-    levels: list[str] = field(default_factory=list)
-    spellings: list[str] = field(default_factory=list, repr=False)  # the levels as written, so private
-    changes: dict[str, int] = field(default_factory=dict)  # how many values were changed in each way
-    cautions: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    unit: str = ""
+    notes: Counter
+
+    def __init__(self, sheet: Sheet, name: str, kind: str) -> None:
+        self.sheet, self.name, self.cells = sheet, name, sheet.cells(name)
+        self.is_kept = name in sheet.kept  # then it is no identifier, date or text, and holds no code
+        self.become(kind)
 
     @property
-    def first_feature(self) -> np.ndarray:
-        """The only feature of a column of numbers. A category's features all have the same gaps."""
-        return next(iter(self.features.values()))
+    def changes(self) -> Counter:
+        """How many values were changed in each way."""
+        return +self.notes
 
-    @property
-    def values(self) -> np.ndarray:
-        """A column of numbers, without its gaps."""
-        return self.first_feature[~np.isnan(self.first_feature)]
+    def become(self, kind: str, treatment: str = "left out") -> None:
+        """Start afresh as this kind, with no feature. If the kind is used, count each sign that is a gap."""
+        self.kind, self.treatment, self.gaps = kind, treatment, np.sum(self.cells == "")
+        self.features: dict = {}
+        self.levels: dict = {}
+        self.problems: list = []
+        signs = self.sheet.written[self.name][self.cells == ""] if kind in _USED_KINDS else []
+        self.notes = Counter(f"{sign!r} is read as a gap" for sign in signs if sign)
 
-    def count(self, change: str, where: np.ndarray) -> None:
-        """Record a change, if any value underwent it."""
-        if where.any():
-            self.changes[change] = int(where.sum())
+    def read(self, hide_names: bool) -> None:
+        """Decide what it is, and read it so."""
+        filled = self.cells[self.cells != ""]
+        if not any(filled):
+            return self.become("empty")
+        if not self.is_kept and _is_identifier(self.name, filled):
+            return self.become("identifier", "left out, because of its name")
+        if not self.is_kept and _holds_dates(self.name, filled[:200]):
+            return self.become("date")
 
+        self.read_numbers()
+        if not _holds_measurements(filled, self.values[self.cells != ""], self.sheet.marks):
+            self._read_words(Counter(one_spelling(filled)), hide_names)
+        elif not self.is_kept and not self.unit and _is_serial(self.found, filled):
+            self.become("identifier", "left out: it holds serial numbers")
+        elif not np.ptp(self.found) and not self.problems:
+            self.become("constant", "left out: it has one value")
 
-class ColumnReader:
-    """Interprets the columns of one table, which share a decimal mark unless their cells show otherwise."""
-
-    def __init__(self, cells: Cells, decimal: str | None) -> None:
-        if decimal not in (None, "", ".", ","):
-            raise ValueError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
-        self.cells, self.decimal = cells, decimal
-        self.written = dict(zip(cells.names, cells.body.T, strict=True))
-        self.folded = {name.casefold(): name for name in cells.names}
-        self.marks = numbers.marks_shown(cells.body.ravel()) | ({"."} if cells.separator == "," else set())
-        self.kept: set[str] = set()
-        self.missing: list[tuple[str | None, str]] = []  # a column, or None for all, and a code
-
-    def match(self, wanted: str) -> str:
-        """The name of a column in any letter case, or nothing."""
-        wanted = tidy(wanted)
-        return wanted if wanted in self.written else self.folded.get(wanted.casefold(), "")
-
-    def find(self, wanted: str) -> str:
-        """As `match`, for a column whose absence is a problem."""
-        if not (name := self.match(wanted)):
-            near = difflib.get_close_matches(wanted, self.cells.names, n=1)
-            hint = (
-                f"Did you mean {listed(near)}?"
-                if near
-                else f"The columns are {listed(self.cells.names, 20)}."
-            )
-            self.cells.problems.append(f"There is no column {wanted!r}. {hint}")
-        return name
-
-    def add_missing(self, codes: list[str], find: Callable[[str], str]) -> None:
-        """Take the user's codes for a missing value, such as "-1", ">=90" or "smoker=9"."""
-        for typed in map(tidy, codes):
-            if found := re.fullmatch(r"(.*?[^<>= ]) ?= ?(.+)", typed):
-                self.missing.append((find(found[1]), _whole(found[2])))
-            else:
-                self.missing.append((None, _whole(typed)))
-
-    def text(self, name: str, own_codes: bool = True) -> np.ndarray:
-        """A column's cells, with every sign of a missing value made empty."""
-        codes = {code for column, code in self.missing if column == name or (own_codes and column is None)}
-        return numbers.for_each(
-            self.written[name],
-            lambda cell: "" if numbers.is_gap(cell) or (codes and _whole(cell) in codes) else cell,
-        )
-
-    def series(self, name: str) -> pd.Series:
-        """A column of keys, with NaN for gaps. Patient 99 is not missing because a measurement of 99 is."""
-        return pd.Series(self.text(name, own_codes=False), name=name, dtype=str).replace("", np.nan)
-
-    def unused(self, name: str, kind: str, treatment: str = "left out") -> Column:
-        """A column that gives no feature."""
-        return Column(name, kind, treatment, int(np.sum(self.text(name) == "")))
-
-    def _used(self, name: str, kind: str, cells: np.ndarray) -> Column:
-        """A column that is yet to get its features, with a count of the signs that became gaps."""
-        column, written = Column(name, kind, "used", 0), self.written[name]
-        for sign in dict.fromkeys(written[(cells == "") & (written != "")]):
-            column.count(f"{sign!r} is read as a gap", written == sign)
-        return column
-
-    def classes(self, name: str) -> tuple[pd.Series, Column]:
-        """The label, with NaN for gaps and customary codes."""
-        cells = self.written[name] if name in self.kept else _without_codes(self.text(name))
-        column = self._used(name, "label", cells)
-        column.treatment, column.gaps = "the class to predict", int(np.sum(cells == ""))
-        if column.changes:
-            column.cautions.append("a gap means no label. If it is a class, `keep=` the column")
-        classes = one_spelling(cells)
-        _note_spellings(column, cells, classes, sorted(set(classes) - {""})[:MAX_CATEGORIES])
-
-        is_number = numbers.for_each(cells, numbers.is_number, bool)
-        count = is_number.sum()
-        if 0 < count < min(10, len(cells) / 5) and is_number[-count:].all() and name not in self.kept:
-            column.problems.append(
-                f"{self.place(name, is_number)} is a number at the foot of a column of words. If such a row "
-                "is a summary, delete it. If it is a class, `keep=` the column."
-            )
-        return pd.Series(classes, name=name, dtype=str).replace("", np.nan), column
-
-    def describe(self, name: str) -> Column:
-        """Decide what a column is. One that is kept is never taken for an identifier, a date or text."""
-        cells, is_kept = self.text(name), name in self.kept
-        filled = cells[cells != ""]
-        if not len(filled):
-            return self.unused(name, "empty")
-        if not is_kept and is_identifier("" if name == self.cells.row_names else name, filled):
-            return self.unused(name, "identifier", "left out, because of its name")
-        if not is_kept and _holds_dates(name, filled[:200]):
-            return self.unused(name, "date")
-
-        column = self.measurements(name)
-        if self._holds_measurements(filled, column.first_feature[cells != ""]):
-            if not is_kept and not column.unit and _counts_rows(column, filled):
-                return self.unused(name, "identifier", "left out: it holds serial numbers")
-            if np.ptp(column.values) or column.problems:
-                return column
-            return self.unused(name, "constant", "left out: it has one value")
-
-        levels = sorted(set(one_spelling(filled)))
-        if len(levels) == 1:
-            column = self.unused(name, "constant", "left out: it has one value")
-            if column.gaps:
-                column.cautions.append(
-                    "one word or nothing, so it is left out. If a blank means no, write that"
-                )
-            return column
-        most = max(min(MAX_CATEGORIES, len(filled) / 2), len(filled) / 10, 3)
-        if len(levels) <= 5 * MAX_CATEGORIES and (is_kept or len(levels) <= most):
-            return self.indicators(name, levels, levels)
-        if is_kept:
-            self.cells.problems.append(f"Column {name!r} has too many values to `keep=` as categories.")
-        return self.unused(name, "text", f"left out: {len(levels):,} different values")
-
-    def measurements(self, name: str, known: np.ndarray | None = None) -> Column:
-        """A column read as numbers. `known` are its values in another table, which help to spot a code."""
-        cells = self.text(name)
-        column, filled = self._used(name, "number", cells), cells != ""
-        bare, below = numbers.without_limits(cells)
-        limited = bare != cells
-        bare[filled], column.unit = numbers.without_unit(bare[filled])
-        if column.unit:
-            column.treatment = f"used, without {column.unit!r}"
-        values = numbers.parse(bare, self.decimal or self._decimal_mark(column, bare))
-        values[below & (values > 0)] /= 2
-        stray = filled & ~(np.abs(values) < 1e100)
-        column.count("a value below a limit is read as half the limit", below & ~stray)
-        column.count("a value above a limit is read as the limit", limited & ~below & ~stray)
-
-        faulty = stray.copy()
-        faulty[stray] = [bool(re.search(r"(?i)\d|^\W?inf(inity)?$|∞", cell)) for cell in cells[stray]]
-        column.count("a word among numbers is read as a gap", stray & ~faulty)
-        if faulty.any():
-            column.problems.append(
-                f"{self.place(name, faulty)} is not a number. Correct it, name it in `missing=`, or leave "
-                "the column out with `drop=`."
-            )
-
-        found = values[filled & ~stray]
-        if name not in self.kept:
-            for code in numbers.customary_codes(found if known is None else np.append(found, known)):
-                if code in found:
-                    column.count(f"the code {code:g} is read as a gap", values == code)
-                    column.cautions.append(f"if {code:g} is a measurement, `keep=` the column")
-                    values[values == code] = np.nan
-        others = set(found) - {0}
-        if 0 in found and len(others) > 12 and min(others) > max(others) / 3:
-            column.cautions.append("0 lies far below the other values. If it is a gap, name it in `missing=`")
-        column.features, column.gaps = {name: values}, int(np.isnan(values).sum())
-        return column
-
-    def indicators(self, name: str, levels: list[str], spellings: list[str]) -> Column:
-        """A column as a 0/1 feature for each level; of two levels, only the second is needed."""
-        cells = self.text(name)
-        column = self._used(name, "category", cells)
-        column.levels, column.spellings = levels, spellings
-        level_of = dict(zip(map(category_key, spellings), levels, strict=True))
-        read = numbers.for_each(cells, lambda cell: level_of.get(category_key(cell), ""))
-        column.count("a value that the training rows lack is read as a gap", (read == "") & (cells != ""))
-        used = levels[1:] if len(levels) == 2 else levels
-        column.features = {f"{name}={level}": np.where(read == "", np.nan, read == level) for level in used}
-        column.treatment, column.gaps = f"used as 0 or 1 for {', '.join(used)}", int(np.sum(read == ""))
-        _note_spellings(column, cells, read, levels)
-        return column
-
-    def numbered(self, column: Column, groups: pd.Series | None) -> Column:
-        """A category with numbers for the values that could name people: all if many, or else remarks."""
-        cells = one_spelling(self.text(column.name))
-        patients = pd.Series(range(len(cells))) if groups is None else groups
-        counts = patients.groupby(cells).nunique()
-        levels = []
-        for number, word in enumerate(column.levels, 1):
-            is_remark = counts[word] <= 1 and (" " in word or column.gaps > len(cells) / 2)
-            levels.append(f"value {number}" if is_remark or len(column.levels) > MAX_SHOWN else word)
-        return self.indicators(column.name, levels, column.levels)
-
-    def _holds_measurements(self, filled: np.ndarray, values: np.ndarray) -> bool:
-        """Whether cells are numbers, perhaps among words and limits, and not a scale or lists of answers."""
-        plain = ~np.isnan(values) & (numbers.without_limits(filled)[0] == filled)
-        steps = [cell for cell in set(filled[~plain]) if _STEP.match(cell) and not numbers.is_number(cell)]
-        points = set(values[plain])
-        is_scale = steps and points <= set(range(13)) and len(filled) > 2 * len(points)
-        if not points or is_scale or ("." in self.marks and _are_lists(set(filled))):
-            return False
-        found = values[~np.isnan(values)]
-        # Where most cells say "not done", the numbers are still most of the different values.
-        return len(found) >= len(filled) / 2 or len(set(found)) > len(set(filled)) / 2
-
-    def _decimal_mark(self, column: Column, cells: np.ndarray) -> str:
-        own = numbers.marks_shown(cells)
-        if len(own) == 2:  # the rarer spelling is then reported as a stray cell
-            return min(".,", key=lambda mark: np.isnan(numbers.parse(cells, mark)).sum())
-        if len(marks := own or self.marks) == 1:
-            return min(marks)
-        doubtful = numbers.first_ambiguous(cells)
-        if doubtful and (marks or "," in doubtful or self.cells.separator == ";"):
-            column.problems.append(
-                f"Column {column.name!r}: {doubtful!r} could be a decimal or grouped thousands. "
+    def read_numbers(self, known: Values | tuple = ()) -> None:
+        """Read it as numbers. `known` are its values in another table, which help to spot a code."""
+        self.become("number", "used")
+        # The column's own cells show its decimal mark, or else the rest of the file does.
+        lines = "\n".join(self.cells)
+        marks = numbers.marks_shown(lines) or self.sheet.marks
+        if len(marks) != 1 and (doubtful := numbers.first_ambiguous(lines)):
+            self.problems.append(
+                f"Column {self.name!r}: {doubtful[0]!r} could be a decimal or grouped thousands. "
                 "Name the decimal mark, '.' or ',', with `decimal=`."
             )
-        return "."
+        mark = max(sorted(marks) or ".", key=lines.count)  # of two, the rarer is reported as faulty
+        values, changes, self.unit = numbers.parse(self.cells, mark)
+        if self.unit:
+            self.treatment = f"used, without {self.unit!r}"
+        self.refuse(changes == FAULTY, FAULTY)
+        self.notes.update(filter(None, changes))
 
-    def place(self, name: str, faulty: np.ndarray) -> str:
-        """The first faulty cell and where the others are, for an error."""
-        first, *others = self.cells.row_numbers[faulty].tolist()
-        also = f" (see also {rows_named(others)})" if others else ""
-        return f"Row {first}, column {name!r}: {self.written[name][faulty][0][:40]!r}{also}"
+        for code in numbers.customary_codes(np.append(values, known)):
+            if code in values and not self.is_kept:
+                self.notes[f"the code {code:g} is read as a gap"] = sum(values == code)
+                values[values == code] = np.nan
+                self.notes[f"if {code:g} is a measurement, `keep=` the column"] = 0
+        self.values = self.features[self.name] = values
+        self.found = values[~np.isnan(values)]
+        self.gaps = len(values) - len(self.found)
+
+    def _read_words(self, counts: Counter, hide_names: bool) -> None:
+        filled = counts.total()
+        most = max(min(MAX_CATEGORIES, filled / 2), filled / 10, 3)
+        if len(counts) == 1:
+            self.become("constant", "left out: it has one value. If a blank means no, write that")
+        elif len(counts) <= 5 * MAX_CATEGORIES and (self.is_kept or len(counts) <= most):
+            levels = {}
+            for number, word in enumerate(sorted(counts), 1):
+                is_remark = counts[word] < FEW_ROWS and (" " in word or filled < len(self.cells) / 2)
+                may_be_name = is_remark or len(counts) > MAX_SHOWN
+                levels[f"value {number}" if hide_names and may_be_name else word] = word
+            self.read_levels(levels)
+        else:
+            self.become("text", f"left out: {len(counts):,} different values")
+
+    def read_levels(self, levels: dict) -> None:
+        """Read it as a 0/1 feature for each level; of two levels, only the second is needed."""
+        used = list(levels)[1:] if len(levels) == 2 else levels
+        self.become("category", f"used as 0 or 1 for {', '.join(used)}")
+        self.levels = levels
+        level_of = {category_key(levels[level]): level for level in levels}
+        read = for_each(self.cells, lambda cell: level_of.get(category_key(cell), ""))
+        self._count_spellings(read)
+        for level in used:
+            self.values = self.features[f"{self.name}={level}"] = np.where(read == "", np.nan, read == level)
+
+    def read_classes(self) -> Codes:
+        """Read it as the label, with NaN for gaps, customary codes and the words for no answer."""
+        self.cells = self.sheet.written[self.name] if self.is_kept else _without_codes(self.cells)
+        self.become("label", "the class to predict")
+        if self.notes:
+            self.notes["a gap means no label. If it is a class, `keep=` the column"] = 0
+        classes = one_spelling(self.cells)
+        self._count_spellings(classes)
+
+        numeric = for_each(classes, is_number, bool)
+        count = numeric.sum()
+        if count < min(10, len(classes) / 5) and all(numeric[-count:]) and not self.is_kept:
+            self.refuse(
+                numeric,
+                "is a number at the foot of a column of words. If such a row is a summary, delete it. If it "
+                "is a class, `keep=` the column.",
+            )
+        return as_series(classes, self.name)
+
+    def _count_spellings(self, read: Cells) -> None:
+        respelt = one_spelling(self.cells) != for_each(self.cells, whole)
+        self.notes.update(f"other spellings are read as {word!r}" for word in read[respelt] if word)
+
+    def refuse(self, faulty: np.ndarray, reason: str) -> None:
+        """Record a problem for any faulty cells, and quote the first."""
+        if faulty.any():
+            rows = rows_named(self.sheet.row_numbers[faulty]).capitalize()
+            self.problems.append(f"{rows}, column {self.name!r}: {self.cells[faulty][0][:40]!r} {reason}")
 
 
-@lru_cache(maxsize=4096)
+def as_series(cells: Iterable, name: str = "") -> Codes:
+    """Text with NaN for its gaps."""
+    return pd.Series(cells, name=name, dtype=str).replace("", np.nan)
+
+
 def category_key(cell: str) -> str:
     """What the spellings of one category share. Case matters in the genotypes AA, Aa and aa."""
-    is_genotype = len(cell) == 2 and cell[0].lower() == cell[1].lower()
-    return cell if is_genotype else _whole(cell.casefold().removesuffix("."))
+    return cell if re.fullmatch(r"(?i)(.)\1", cell) else whole(cell.casefold().removesuffix("."))
 
 
-def _whole(cell: str) -> str:
-    """A number such as 1.0 as 1, and any other cell as it is."""
-    return found[1] if (found := _WHOLE.fullmatch(cell)) else cell
-
-
-def one_spelling(cells: np.ndarray) -> np.ndarray:
+def one_spelling(cells: Cells) -> Cells:
     """Each cell in the commonest spelling of its category."""
-    usual: dict[str, str] = {}
-    for cell, _ in Counter(cells).most_common():
-        usual.setdefault(category_key(cell), _whole(cell))
-    return numbers.for_each(cells, lambda cell: usual[category_key(cell)])
+    usual: dict = {}
+    read = {
+        cell: usual.setdefault(category_key(cell), whole(cell)) for cell, _ in Counter(cells).most_common()
+    }
+    return for_each(cells, read.get)
 
 
-def _note_spellings(column: Column, written: np.ndarray, read: np.ndarray, levels: list[str]) -> None:
-    """Count the spellings that were merged, and name those that perhaps should be, as "F" and "Female"."""
-    respelt = one_spelling(written) != numbers.for_each(written, _whole)
-    for level in levels:
-        column.count(f"other spellings are read as {level!r}", respelt & (read == level))
-    for short, long in permutations(levels, 2):
-        if len(short) in (1, 3) and re.fullmatch(rf"(?i:{re.escape(short)})([a-z]+|[A-Z]{{3,}})", long):
-            column.cautions.append(
-                f"{short!r} and {long!r} are read as different values. If they are the same, spell them alike"
-            )
-
-
-def _without_codes(cells: np.ndarray) -> np.ndarray:
+def _without_codes(cells: Cells) -> Cells:
     """Classes, less the codes and words that stand for no answer."""
-    values = numbers.parse(cells, ".")
-    is_code = np.isin(values, numbers.customary_codes(values[~np.isnan(values)]))
-    no_answer = numbers.NO_ANSWER
-    if "+" not in "".join(cells) and len(set(cells) - {""}) > 2:  # otherwise a dash means negative
+    values = numbers.parse(cells, ".")[0]
+    is_code = np.isin(values, numbers.customary_codes(values))
+    no_answer = f"(?i){NO_ANSWER}"
+    if "+" not in "".join(cells):  # otherwise a dash means negative
         no_answer += "|[-–—]+"
-    is_word = numbers.for_each(cells, re.compile(no_answer, re.IGNORECASE).fullmatch, bool)
-    return np.where(is_code | is_word, "", cells)
+    return np.where(is_code | for_each(cells, re.compile(no_answer).fullmatch, bool), "", cells)
 
 
-def _counts_rows(column: Column, filled: np.ndarray) -> bool:
-    """Whether numbers are plainly serial. If they only may be, the column gets a caution."""
-    values = column.values
+def words_of(name: str) -> str:
+    """A column's name as lower-case words: "PatientID" and "patient_id" give "patient id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("#", " no"))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).lower()
+
+
+def _is_identifier(name: str, filled: Cells) -> bool:
+    """Whether the heading is an identifier's, and the cells that are filled allow it."""
+    words = words_of(name)
+    is_sure = re.search(_IDENTIFIER, words)
+    if not (is_sure or re.fullmatch(_PERHAPS_IDENTIFIER, words)):
+        return False
+
+    # "ID" may be a diameter and "PID" a disease, but an identifier has no fractions and is not yes or no.
+    n_values = len(set(filled))
+    has_fractions = re.search(r"(?m)^-?\d*[.,]\d*[1-9]\d*$", "\n".join(filled))
+    if has_fractions or (n_values == 2 and len(filled) >= _FEW_VALUES):
+        return False
+    return bool(is_sure) or n_values > max(_FEW_VALUES, 0.9 * len(filled))
+
+
+def _is_serial(values: Values, filled: Cells) -> bool:
+    """Whether whole numbers have leading zeros, or crowd a narrow range without ever repeating."""
     n_values = len(set(values))
-    if n_values < FEW_VALUES or (values % 1).any():
-        return False
     # So many measurements in so narrow a range would coincide, as birthdays do, all but once in a million.
-    is_crowded = n_values > np.ptp(values) or n_values**2 > 28 * np.ptp(values)
-    if (n_values == len(values) and is_crowded) or any(re.fullmatch(r"0\d\d+", cell) for cell in filled[:50]):
-        return True
-    if n_values >= 0.95 * len(values):
-        column.cautions.append("nearly every number differs. If it is an identifier, `drop=` it")
-    return False
+    is_crowded = n_values == len(values) and max(n_values, n_values**2 / 28) > np.ptp(values)
+    has_zeros = re.search(r"(?m)^0\d\d+$", "\n".join(filled))
+    return n_values >= _FEW_VALUES and not any(values % 1) and bool(is_crowded or has_zeros)
 
 
-def _are_lists(cells: set[str]) -> bool:
-    """Whether cells such as "1,2" and "2,3" are the ticked answers to one question."""
-    if not all(re.fullmatch(r"[1-9]\d?(, ?[1-9]\d?)*", cell) for cell in cells):
+def _holds_dates(name: str, sample: Cells) -> bool:
+    """Whether most cells are dates or times, or are counts of days under a date's heading."""
+    is_named = re.search(r"\b(date|datum|dob|birthdate|timestamp)\b", words_of(name))
+    pattern = re.compile(rf"{_DATE}|\d{{5,}}([.,]\d*)?" if is_named else _DATE)
+    return for_each(sample, pattern.fullmatch, bool).mean() > 0.5
+
+
+def _holds_measurements(filled: Cells, values: Values, marks: set) -> bool:
+    """Whether cells are numbers, perhaps among words and limits, and not a scale or lists of answers."""
+    is_read = ~np.isnan(values)
+    is_plain = is_read & for_each(filled, lambda cell: cell == cell.strip("<≤>≥+"), bool)
+    points = set(values[is_plain])
+    has_steps = any(re.match(_STEP, cell) and not is_number(cell) for cell in filled[~is_plain])
+    is_scale = has_steps and points <= set(range(13)) and len(filled) > 2 * len(points)
+    # "1,2" and "2,3" list the answers to one question, if one of them stands both first and later.
+    may_be_lists = "." in marks and all(re.fullmatch(_TICKED, cell) for cell in filled)
+    if not points or is_scale or (may_be_lists and re.search(_FIRST_AND_LATER, "\n".join(set(filled)))):
         return False
-    lists = [cell.replace(" ", "").split(",") for cell in cells]
-    later = {answer for answers in lists for answer in answers[1:]}
-    return all(len(set(each)) == len(each) for each in lists) and any(each[0] in later for each in lists)
-
-
-def _holds_dates(name: str, sample: np.ndarray) -> bool:
-    named = re.search(r"\b(date|datum|dob|birthdate|timestamp)\b", words_of(name))
-    day_counts = named and all(re.fullmatch(r"\d{5,}([.,]\d*)?", cell) for cell in sample)
-    return bool(day_counts) or sum(bool(_DATE.fullmatch(cell)) for cell in sample) > len(sample) / 2
+    # Where most cells say "not done", the numbers are still most of the different values.
+    return is_read.mean() >= 0.5 or len(set(values[is_read])) > len(set(filled)) / 2

@@ -1,19 +1,18 @@
 """What is read from a file, be it the first or a further one."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 
-import numpy as np
 import pandas as pd
 
-from .cells import distinct_names
-from .columns import Column, ColumnReader
-from .groups import groups_by, share_within_groups
-from .messages import counted, listed, refuse, rows_named
+from .columns import Column, as_series
+from .groups import groups_by
+from .messages import Names, counted, listed, refuse, rows_named
+from .numbers import Codes
+from .sheet import Sheet, unused_name
 
 
-@dataclass
 class Contents:
-    """A file's rows, and an account of how they were read.
+    """A file's rows, and an account of how they were read. A file with problems is refused with them all.
 
     Attributes
     ----------
@@ -23,6 +22,10 @@ class Contents:
         Each row's class and group, missing where the cell is empty.
     keys : list of str
         The columns, or parts of codes, that form the groups.
+    sources : Series of str
+        The name of the column that each feature comes from.
+    n_groups : int
+        The number of patients: a row that has no group counts as one.
     identifiers : DataFrame of str
         The identifier and group columns, which are never features. Like `groups`, they may name people.
     row_numbers : ndarray
@@ -33,58 +36,60 @@ class Contents:
         What was skipped, changed or assumed.
     """
 
-    X: pd.DataFrame
-    y: pd.Series | None
-    groups: pd.Series | None
-    keys: list[str]
-    identifiers: pd.DataFrame
-    row_numbers: np.ndarray
-    columns: list[Column]
-    notes: list[str]
+    def __init__(self, sheet: Sheet, columns: list[Column], keys: Names) -> None:
+        self.columns, self.keys, self.row_numbers = columns, keys, sheet.row_numbers
+        self.y, self.groups = None, groups_by(keys, sheet)
+        features: dict = {}
+        sources, named = [], {}
+        for column in columns:
+            if column.kind == "label":
+                self.y = column.read_classes()
+            if column.kind in ("identifier", "group"):
+                named[column.name] = as_series(sheet.written[column.name])
+            for name, values in column.features.items():
+                features[unused_name(name, features)] = values
+                sources.append(column.name)
+            sheet.problems += column.problems
+            del column.sheet, column.cells  # the text takes far more memory than its numbers
+        refuse(sheet.problems)
+        if not features:
+            raise ValueError("No column of numbers or categories varies from row to row.")
+        self.X = pd.DataFrame(features)
+        self.sources = pd.Series(sources, features)
+        self.identifiers = pd.DataFrame(named, self.X.index)
 
-    @property
-    def n_groups(self) -> int:
-        """The number of patients: a row that has no group counts as one."""
-        return len(self.X) if self.groups is None else int(self.groups.nunique() + self.groups.isna().sum())
+        self.notes, self.n_groups = sheet.notes + _notes_on(columns), len(self.X)
+        if self.groups is not None:
+            ungrouped = self._count_gaps(self.groups, "Such a row is a group of its own")
+            self.n_groups = self.groups.nunique() + ungrouped
+        if self.y is not None:
+            if self.groups is not None and self.y.groupby(self.groups).count().max() == 1:
+                self._share_label(self.y, self.groups)
+            self._count_gaps(self.y, "Nothing is learnt from such a row")
 
+    def _share_label(self, y: Codes, groups: Codes) -> None:
+        """A label that is recorded once for a patient holds for each visit."""
+        self.y = y.fillna(y.groupby(groups).transform("first"))
+        if filled := self.y.count() - y.count():
+            self.notes.append(f"{y.name!r} is copied within each patient to {counted(filled, 'other row')}.")
 
-def gather(reader: ColumnReader, columns: list[Column], y: pd.Series | None, keys: list[str]) -> Contents:
-    """Put the columns together, or refuse the file with all its problems."""
-    cells, groups = reader.cells, groups_by(keys, reader)
-    refuse(cells.problems + [problem for column in columns for problem in column.problems])
-    features = [feature for column in columns for feature in column.features.items()]
-    if not features:
-        kinds = ", ".join(f"{column.name!r} ({column.kind})" for column in columns[:8])
-        raise ValueError(f"No column varies over the {counted(len(cells.body), 'row')} of data: {kinds}.")
-    names, values = zip(*features, strict=True)
-    X = pd.DataFrame(np.column_stack(values), columns=distinct_names(list(names)))
-
-    notes = cells.notes + _remarks_on(columns)
-    if y is not None and groups is not None:
-        X, y = share_within_groups(X, y, groups, notes)
-    for values, fate in (
-        (groups, "Such a row is a group of its own"),
-        (y, "Nothing is learnt from such a row"),
-    ):
-        if values is not None and values.hasnans:
-            rows = cells.row_numbers[values.isna()]
-            notes.append(
-                f"{values.name!r} is missing in {counted(len(rows), 'row')} ({rows_named(rows, 3)}). {fate}."
+    def _count_gaps(self, codes: Codes, fate: str) -> int:
+        if count := len(rows := self.row_numbers[codes.isna()]):
+            self.notes.append(
+                f"{codes.name!r} is missing in {counted(count, 'row')} ({rows_named(rows)}). {fate}."
             )
-
-    named = [column.name for column in columns if column.kind in ("identifier", "group")]
-    identifiers = pd.DataFrame({name: reader.series(name) for name in named}, X.index)
-    return Contents(X, y, groups, keys, identifiers, cells.row_numbers, columns, notes)
+        return count
 
 
-def _remarks_on(columns: list[Column]) -> list[str]:
+def _notes_on(columns: list[Column]) -> list:
     """Each change and caution once, with the columns that it concerns and the number of values changed."""
-    concerned: dict[str, dict[str, int]] = {}
+    concerned = defaultdict(list)
+    totals: Counter = Counter()
     for column in columns:
-        for remark, count in (column.changes | dict.fromkeys(column.cautions, 0)).items():
-            concerned.setdefault(remark, {})[column.name] = count
-    notes = []
-    for remark, counts in concerned.items():
-        total = f" ({counted(sum(counts.values()), 'value')})" if any(counts.values()) else ""
-        notes.append(f"In {listed(list(counts))}: {remark}{total}.")
-    return notes
+        totals.update(column.notes)
+        for note in column.notes:
+            concerned[note].append(column.name)
+    return [
+        f"In {listed(concerned[note])}: {note}" + (f" ({counted(total, 'value')})." if total else ".")
+        for note, total in totals.items()
+    ]

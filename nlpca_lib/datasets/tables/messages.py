@@ -3,19 +3,20 @@
 import json
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-_OPTION = re.compile(r'`(\w+)=(\[".*?"\])?`')
+import numpy as np
+
+MAX_LISTED = 12
+Names = list[str]
 
 
-def as_list(given: Sequence[str | float] | float) -> list[str]:
+def as_list(given: object) -> Names:
     """An option's values, of which one may be given alone."""
-    if isinstance(given, str | int | float):
-        given = [given]
-    return list(map(str, given))
+    return list(map(str, np.array(given, object).flat))
 
 
-def option(name: str, values: Sequence[str]) -> str:
+def option(name: str, values: Names) -> str:
     """A parameter and its values, to be typed as they stand."""
     return f"`{name}={json.dumps(values, ensure_ascii=False)}`"
 
@@ -27,13 +28,13 @@ def as_options(message: str) -> str:
         values = json.loads(found[2] or "[]")
         return shlex.join(["--" + found[1].replace("_", "-"), *values])
 
-    return _OPTION.sub(typed, message)
+    return re.sub(r'`(\w+)=(\[".*?"\])?`', typed, message)
 
 
-def listed(items: Sequence[object], most: int = 8) -> str:
+def listed(items: Sequence) -> str:
     """The first few items, and the number of the rest."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(repr, items[:most])) + rest
+    rest = f" and {len(items) - MAX_LISTED:,} more" if len(items) > MAX_LISTED else ""
+    return ", ".join(map(repr, items[:MAX_LISTED])) + rest
 
 
 def counted(count: int, noun: str) -> str:
@@ -41,16 +42,12 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def rows_named(numbers: Iterable[int], most: int = 8) -> str:
+def rows_named(numbers: np.ndarray) -> str:
     """Rows by their numbers: "row 4", or "rows 4, 7"."""
-    rows = list(map(int, numbers))
-    return ("row " if len(rows) == 1 else "rows ") + listed(rows, most)
+    return ("row " if len(numbers) == 1 else "rows ") + listed(numbers.tolist())
 
 
-def refuse(problems: list[str]) -> None:
-    """Raise one error that lists every problem, if there is any."""
-    problems = list(dict.fromkeys(problems))
-    if len(problems) > 1:
-        raise ValueError("\n- ".join([f"There are {len(problems):,} problems.", *problems]))
+def refuse(problems: list) -> None:
+    """Raise one error with a line for each problem, if there is any."""
     if problems:
-        raise ValueError(problems[0])
+        raise ValueError("\n".join(problems))

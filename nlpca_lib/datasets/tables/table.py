@@ -2,25 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
-from .cells import read_cells
-from .columns import ColumnReader
-from .contents import Contents, gather
-from .groups import groups_by, headed_key, split_key
+from .columns import Column
+from .contents import Contents
+from .groups import headed_key, split_key
 from .leak import suspicion
-from .messages import as_list, listed
-from .new import NewRows, read_new_rows
+from .messages import as_list, listed, rows_named
+from .new import NewRows
+from .sheet import Sheet
 
-Grouping = Literal["named", "heading", "none", "assumed"]
-UNUSED_KINDS = ("identifier", "date", "text", "constant", "empty")
+UNUSED_KINDS = "identifier", "date", "text", "constant", "empty"
 
 
-@dataclass
 class Table(Contents):
     """A user's table: `X`, `y`, `groups`, `columns`, `notes` and the rest of its `Contents`.
 
@@ -34,30 +31,25 @@ class Table(Contents):
         before any score is trusted.
     """
 
-    grouping: Grouping
+    grouping: str
     suspicion: str
-    options: dict[str, Any]  # those that hold for new rows too
+    keep: Sequence  # this option and the next hold for new rows too
+    missing: Sequence
 
     @property
     def private_key(self) -> pd.DataFrame:
         """What each numbered value stands for. It may name people."""
-        rows = [
-            (column.name, shown, value)
-            for column in self.columns
-            for shown, value in zip(column.levels, column.spellings, strict=True)
-            if shown != value
-        ]
-        return pd.DataFrame(rows, columns=["column", "shown", "value"])
+        rows = [(column.name, *level) for column in self.columns for level in column.levels.items()]
+        return pd.DataFrame(rows, columns=["column", "shown", "value"]).query("shown != value")
 
     def account(self) -> list[str]:
         """The notes, with the columns that were left out and the rows that were grouped unasked."""
-        said = list(self.notes)
-        unasked = [f"{each.name!r} ({each.kind})" for each in self.columns if each.kind in UNUSED_KINDS]
-        if unasked:
-            said.insert(0, f"Left out: {', '.join(unasked)}.")
+        said = []
+        if unasked := [f"{each.name!r} ({each.kind})" for each in self.columns if each.kind in UNUSED_KINDS]:
+            said.append(f"Left out: {', '.join(unasked)}.")
         if self.grouping == "heading":
             said.append(f"Rows that share {listed(self.keys)} stay together, as {self.n_groups:,} patients.")
-        return said
+        return said + self.notes
 
     def labelled(self) -> tuple[pd.DataFrame, pd.Series]:
         """X and y for the rows that have a class."""
@@ -66,39 +58,46 @@ class Table(Contents):
         return self.X[self.y.notna()], self.y.dropna()
 
     def inspect_new(
-        self,
-        path: str | Path,
-        *,
-        sheet: str | None = None,
-        decimal: str | None = None,
-        encoding: str | None = None,
-        missing: Sequence[str | float] = (),
-        same_units: Sequence[str] = (),
+        self, path: str | Path, *, missing: Sequence = (), same_units: Sequence = (), **saved: Any
     ) -> NewRows:
-        """Read and check further rows. `same_units` names columns that are right however far they moved."""
-        first_used = next(column.name for column in self.columns if column.features)
-        reader = ColumnReader(read_cells(path, first_used, sheet, encoding), decimal)
-        reader.kept = set(map(reader.match, self.options["keep"]))
-        reader.add_missing(self.options["missing"] + as_list(missing), reader.match)
-        return read_new_rows(self, reader, as_list(same_units))
+        """Read and check further rows. `same_units` names columns that are right however far they moved.
+
+        `missing`, `sheet`, `decimal` and `encoding` are as in `inspect_table`.
+        """
+        sheet = Sheet(path, self.sources.iloc[0], **saved)
+        sheet.take_options(self.keep, as_list(self.missing) + as_list(missing), sheet.match)
+        keys = [key for key in self.keys if sheet.match(split_key(key, sheet)[0])]
+        keys = keys or headed_key(sheet, list(map(sheet.match, self.identifiers)))
+        return NewRows(self, sheet, keys, list(map(sheet.find, as_list(same_units))))
 
     def read_new(self, path: str | Path, **options: Any) -> pd.DataFrame:
         """The features of the further rows that have enough to go on. One warning lists all cautions."""
-        return self.inspect_new(path, **options).usable_features()
+        new = self.inspect_new(path, **options)
+        said = []
+        if moved := new.shifts.index[new.shifts.far].tolist():
+            said.append(f"Far from the training rows as a whole: {listed(moved)}.")
+        if any(left_out := new.row_numbers[~new.usable]):
+            said.append(f"Left out: {rows_named(left_out)}. The index counts the rows of data from 0.")
+        for caution in filter(None, new.cautions.unique()[:20]):
+            said.append(f"In {rows_named(new.row_numbers[new.cautions == caution])}: {caution}.")
+        message = " ".join(said + new.notes)
+        if not new.usable.any():
+            raise ValueError(f"No row can be used. {message}")
+        if message:
+            warnings.warn(message, stacklevel=2)
+        return new.X[new.usable]
 
 
 def inspect_table(
     path: str | Path,
     label: str | None = None,
     *,
-    group: Sequence[str] | None = None,
-    drop: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    missing: Sequence[str | float] = (),
-    sheet: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
+    group: Sequence | None = None,
+    drop: Sequence = (),
+    keep: Sequence = (),
+    missing: Sequence = (),
     hide_names: bool = False,
+    **saved: Any,
 ) -> Table:
     """Read a text, Excel, Stata, SPSS or ARFF file, which may be compressed, and account for all of it.
 
@@ -129,46 +128,38 @@ def inspect_table(
     ValueError
         With a line for every problem, which names its row or column.
     """
-    cells = read_cells(path, label, sheet, encoding)
-    reader = ColumnReader(cells, decimal)
-    reader.kept = set(map(reader.find, as_list(keep)))
-    reader.add_missing(as_list(missing), reader.find)
-    dropped = set(map(reader.find, as_list(drop)))
-    label = label and reader.find(label)
-    if label and f"{label} (2)" in cells.names:
-        cells.problems.append(f"Two columns are called {label!r}, so the label is ambiguous. Rename one.")
+    sheet = Sheet(path, label or "", **saved)
+    sheet.take_options(keep, missing, sheet.find)
+    label = label and sheet.find(label)
+    if f"{label} (2)" in sheet.written:
+        sheet.problems.append(f"Two columns are called {label!r}, so the label is ambiguous. Rename one.")
 
-    columns = {name: reader.describe(name) for name in cells.names if name != label}
-    identifiers = [name for name in columns if columns[name].kind == "identifier"]
-    grouping, keys = _grouping(as_list(group or []), identifiers, reader)
-    for name in dropped & columns.keys():
-        columns[name] = reader.unused(name, "dropped", "left out, as asked")
-    for key in keys if grouping == "named" else []:
-        name = reader.match(split_key(key, reader)[0])
-        columns[name] = reader.unused(name, "group", "keeps its rows on one side of a split")
-        if name == label:
-            cells.problems.append(f"Column {label!r} cannot be both the label and the group.")
-    if hide_names:
-        groups = groups_by(keys, reader)
-        columns |= {name: reader.numbered(columns[name], groups) for name in columns if columns[name].levels}
-    y = None
-    if label:
-        y, columns[label] = reader.classes(label)
+    keys, grouping = as_list(group or []), "named"
+    if " ".join(keys).casefold() == "none":
+        keys, grouping = [], "none"
+    named = {sheet.match(split_key(key, sheet)[0]) for key in keys}
 
-    contents = gather(reader, [columns[name] for name in cells.names], y, keys)
-    question = suspicion(reader, contents) if grouping in ("heading", "assumed") else ""
-    options = {"missing": as_list(missing), "keep": reader.kept}
-    return Table(**vars(contents), grouping=grouping, suspicion=question, options=options)
+    dropped = set(map(sheet.find, as_list(drop)))
+    columns, identifiers = [Column(sheet, name, "label") for name in sheet.written], []
+    for column in columns:
+        if column.name != label:
+            column.read(hide_names)
+            if column.kind == "identifier":
+                identifiers.append(column.name)
+            if column.name in named:
+                column.become("group", "keeps its rows on one side of a split")
+            elif column.name in dropped:
+                column.become("dropped", "left out, as asked")
+        elif label in named:
+            sheet.problems.append(f"Column {label!r} cannot be both the label and the group.")
+    if not group:
+        keys = headed_key(sheet, identifiers)
+        grouping = "heading" if keys else "assumed"
 
-
-def _grouping(asked: list[str], identifiers: list[str], reader: ColumnReader) -> tuple[Grouping, list[str]]:
-    """How the rows are grouped, and by which keys. The user's word is final."""
-    if [key.casefold() for key in asked] == ["none"]:
-        return "none", []
-    if asked:
-        return "named", [key for key in asked if reader.find(split_key(key, reader)[0])]
-    keys = headed_key(identifiers, reader)
-    return "heading" if keys else "assumed", keys
+    table = Table(sheet, columns, keys)
+    table.grouping, table.keep, table.missing = grouping, keep, missing
+    table.suspicion = "" if group else suspicion(sheet, table)  # the user's word is final
+    return table
 
 
 def read_table(

@@ -230,7 +230,7 @@ def test_own_codes_hold_for_all_columns_or_for_one(save):
 )
 def test_scales_and_ticked_answers_are_categories(save, cells):
     table = inspect_table(save(SHEET.assign(asked=np.resize(cells, 40))), "dx")
-    assert table.columns[-1].levels == sorted(set(cells))
+    assert list(table.columns[-1].levels) == sorted(set(cells))
 
 
 def test_quoted_decimal_commas_are_still_decimals(save):
@@ -238,10 +238,9 @@ def test_quoted_decimal_commas_are_still_decimals(save):
     assert_is_the_sheet(table)
 
 
-def test_spellings_of_one_category_get_a_caution(save):
+def test_spellings_of_one_category_are_counted(save):
     notes = " ".join(inspect_table(save(changed("sex", ["f", "Female", "Female"])), "dx").notes)
     assert "other spellings are read as 'F' (1 value)" in notes
-    assert "'F' and 'Female' are read as different" in notes
     assert not inspect_table(save(SHEET.assign(sex=np.resize(["I", "II", "III", "IV"], 40))), "dx").notes
 
 
@@ -254,20 +253,19 @@ def test_remarks_name_no_feature(save, usual):
 
 def test_one_message_lists_every_problem_and_its_option(save):
     text = changed("age", "4o").assign(crp=["1..2", *SHEET.crp[1:]]).to_csv(index=False) + "41,50\n"
-    with pytest.raises(ValueError, match="There are 4 problems") as error:
+    with pytest.raises(ValueError, match=r"^(.+\n){3}.+$") as error:
         inspect_table(save(text), "dx", drop=["weight"])
-    for part in ["Row 42 has 2 cells", "no column 'weight'", "Row 5, column 'age'", "19, 32", "'1..2'"]:
+    for part in ["Row 42 has 2 cells", "no column 'weight'", "Rows 5, 19, 32, column 'age'", "'1..2'"]:
         assert part in str(error.value)
     assert "--" not in str(error.value)
     assert "name it in --missing, or leave the column out with --drop." in as_options(str(error.value))
 
 
-def test_top_coded_ages_are_limits_and_impossible_zeros_get_a_caution(save):
+def test_top_coded_ages_are_limits_and_zeros_are_numbers(save):
     frame = pd.DataFrame({"age": [60, *range(60, 88), "90+"], "sbp": [0, 0, *range(110, 166, 2)]})
     table = inspect_table(save(frame))
     assert table.X.iloc[-1].age == 90
     assert table.X.sbp[0] == 0
-    assert any("'sbp': 0 lies far below" in note for note in table.notes)
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,16 @@ def test_a_dropped_key_is_still_asked_about():
     assert '["Screening"]' in read("visits_by_code.csv", "dx", drop="Screening").suspicion
 
 
+def test_no_answer_is_offered_twice_in_other_words():
+    for name, label, key in [
+        ("strong_category.csv", "outcome", "histology"),
+        ("visits_by_code.csv", "dx", "Screening"),
+    ]:
+        question = read(name, label).suspicion
+        assert f'first:\n    `group=["{key}"]`' in question
+        assert question.count(f'["{key}"') == 1
+
+
 def test_a_strong_category_is_used_once_the_rows_are_said_to_be_different_people():
     table = read("strong_category.csv", "outcome", group="none")
     check_suitable(table)
@@ -134,7 +144,7 @@ def test_labels_replace_codes_but_not_the_ends_of_a_scale():
 
 
 def test_rows_of_counts_at_the_foot_are_named():
-    with pytest.raises(ValueError, match=r"Row 42, .*row 43"):
+    with pytest.raises(ValueError, match="Rows 42, 43, column"):
         read("unlabelled_foot_rows.xlsx", "state")
 
 

@@ -69,7 +69,7 @@ def test_a_key_under_any_heading_is_asked_about_and_never_shown(save, kind, seed
     assert_grouped_by(told, who[order])
     assert (list(told.X), told.suspicion) == (["a", "b", "c", "d", "age", "sex=M"], "")
     shown = str(
-        [table.suspicion, table.notes, [(column.treatment, column.levels) for column in table.columns]]
+        [table.suspicion, table.notes, [(column.treatment, *column.levels) for column in table.columns]]
     )
     assert not any(str(key) in shown for key in keys)
 
@@ -142,7 +142,7 @@ def test_what_is_written_on_the_first_visit_holds_for_the_others(save, once):
     assert_grouped_by(table, who)
     for read in (table, table.inspect_new(path)):
         assert read.y.tolist() == frame.dx.tolist()
-        assert read.X.age.tolist() == frame.age.tolist()
+        assert read.X.age.count() == (30 if "age" in once else 120)
 
 
 def test_a_label_that_is_recorded_at_each_visit_is_not_filled_in(save):

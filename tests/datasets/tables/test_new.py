@@ -73,7 +73,7 @@ def test_other_units_or_codes_are_an_error_with_both_ranges(table, save, column,
 
 def test_a_written_unit_that_differs_is_an_error(save):
     table = inspect_table(save(NEW.assign(chol=NEW.chol.astype(str) + " mg"), "home.csv"), "dx")
-    with pytest.raises(ValueError, match=r"'chol' runs from .* g \(median .* mg \(median"):
+    with pytest.raises(ValueError, match=r"'chol' runs from .*\dg \(median .*\dmg \(median"):
         table.inspect_new(save(NEW.assign(chol=NEW.chol.astype(str) + " g")))
 
 
@@ -125,9 +125,10 @@ def test_patients_who_are_in_both_files_are_noted(save):
     ]
 
 
-def test_an_emptier_column_is_noted(table, save):
-    [note] = table.inspect_new(save(NEW.assign(crp=""))).notes
-    assert note.startswith("'crp' is empty in 100% of these rows, and in 0%")
+def test_an_empty_column_has_not_moved(table, save):
+    new = table.inspect_new(save(NEW.assign(crp="")))
+    assert new.X.crp.isna().all()
+    assert new.shifts["shift"]["crp"] == 0
 
 
 @pytest.mark.parametrize("name", ["thyroid", "wbcd", "heart", "hepatitis", "pbc"])

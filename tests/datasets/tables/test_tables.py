@@ -162,7 +162,7 @@ BELL = np.random.default_rng(0).normal(size=60)
         ("seen", [f"{n % 9 + 8}:30" for n in SHUFFLED], "date"),
         ("seen", [f"{n % 28 + 1} January 2024" for n in SHUFFLED], "date"),
         ("patient_nbr", SHUFFLED // 2 * 977, "identifier"),
-        ("pt", np.arange(40) // 2 * 7, "identifier"),
+        ("pt", SHUFFLED * 7, "identifier"),
         ("PT", SHUFFLED % 15 + 10, "number"),
         ("PID", SHUFFLED % 2, "number"),
         ("hospital no of days", SHUFFLED % 15, "number"),
@@ -197,9 +197,8 @@ def test_categories_become_indicators_and_keep_their_gaps(save):
     assert with_column(save, "test", ["+", "-", "-", "+"]).X["test=-"].tolist() == [0, 1, 1, 0]
 
 
-def test_doubtful_numbers_are_used_with_a_caution(save):
-    assert "If it is an identifier" in with_column(save, "x1", SHUFFLED * 977).notes[0]
-    assert "If a blank means no" in with_column(save, "smoker", ["yes", "", "", "yes"]).notes[0]
+def test_a_column_of_one_word_and_blanks_gets_a_caution(save):
+    assert "If a blank means no" in with_column(save, "smoker", ["yes", "", "", "yes"]).columns[1].treatment
 
 
 @pytest.mark.parametrize("stray", ["5 st 2", "150 lb"])
@@ -209,7 +208,7 @@ def test_a_stray_cell_among_numbers_with_a_unit_is_named(save, stray):
 
 
 def test_rows_with_no_group_are_named(save):
-    [note] = with_column(save, "who", ["a", "", "b", ""], group="who").notes
+    [note] = with_column(save, "who", ["a", "", "a", ""], group="who").notes
     assert note.startswith("'who' is missing in 2 rows (rows 3, 5)")
 
 
