@@ -220,14 +220,15 @@ def test_gaps_in_straight_data_are_filled_by_regression_whatever_the_units():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("n_tables", "most"), [(8, 2), pytest.param(40, 6, marks=pytest.mark.release)])
 @pytest.mark.parametrize(("shape", "share"), [((200, 6), 0.3), ((200, 30), 0.1), ((5000, 6), 0.2)])
-def test_filling_gaps_invents_no_curve(shape, share):
+def test_filling_gaps_invents_no_curve(shape, share, n_tables, most):
     def curved(seed):
         rng = np.random.default_rng(seed)
         X = hide(rng.normal(size=shape) @ rng.normal(size=(shape[1], shape[1])), share)
         return NLPCA(random_state=100 + seed).fit(X).curved_[0]
 
-    assert sum(map(curved, range(40))) <= 6  # a 5% test exceeds this one time in 300
+    assert sum(map(curved, range(n_tables))) <= most  # a 5% test exceeds this less than one time in 150
 
 
 def test_paper_rejects_restarts_and_falls_back_when_all_are_rejected():
@@ -288,7 +289,7 @@ def test_paper_does_not_keep_a_run_that_learnt_nothing_because_it_alone_passed_t
 
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"resplit": True}, {"solver": "lm", "hidden": 2}])
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(k, marks=pytest.mark.release) for k in range(1, 10))])
 def test_papers_two_modes_explain_about_as_much_as_pcas_at_least(seed, options):
     for X in (cohort(), straight(seed)):
         model = NLPCA.paper(restarts=10, random_state=seed, **options).fit(X)
