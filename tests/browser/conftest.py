@@ -47,7 +47,7 @@ def new_page():
     expect.set_options(timeout=PATIENCE * 100)
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"  # a route would stop all caching
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=[offline])
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=[offline, "--disable-gpu"])
         yield opened
 
 

@@ -37,18 +37,32 @@ explore(draw, "Lines.", width=[1, 2])
 """
 
 
-@pytest.fixture
-def page(page):
-    """Any error on a page, and any file that it cannot load, fails the test that visits it."""
+@pytest.fixture(scope="module")
+def tab(new_page):
+    """One page for all the tests, as a new one takes over a second, and a list of what goes wrong on it."""
     faults = []
 
     def failed(request):
-        if request.failure != "net::ERR_ABORTED":  # as when the test has moved on to another page
+        if request.failure != "net::ERR_ABORTED":  # as when a test has moved on to another page
             faults.append(f"{page.url}: {request.url}")
 
-    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-    page.on("requestfailed", failed)
+    with new_page() as page:
+        page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+        page.on("requestfailed", failed)
+        yield page, faults
+
+
+@pytest.fixture
+def page(tab):
+    """Any error on a page, and any file that it cannot load, fails the test that visits it."""
+    page, faults = tab
+    size = page.viewport_size
+    faults.clear()
     yield page
+    page.goto("about:blank")
+    page.unroute_all()
+    page.set_viewport_size(size)
+    page.emulate_media(media="null", color_scheme="light")
     assert faults == []
 
 
@@ -221,6 +235,7 @@ def printed(tmp_path_factory, without_manual, awkward_notebook):
 
     def build_and_keep(*arguments):
         shutil.copytree(built := run_sphinx(*arguments), folder / "page")
+        (folder / "page/searchindex.js").touch()  # the theme asks for it, though a single page has none
         return built
 
     with without_manual(), mock.patch.object(pdf, "run_sphinx", build_and_keep):

@@ -76,12 +76,17 @@ def test_a_link_to_the_manual_opens_its_page_and_a_link_there_leads_back(page):
     page.wait_for_function(f"{CURRENT} === '10_curve_test.ipynb'")
 
 
-def test_each_stored_chapter_shows_its_stills_and_maths(page):
+def test_each_stored_chapter_shows_its_stills_and_maths(page, lab):
     for chapter in chapters():
-        cells = nbformat.read(chapter, as_version=4).cells
-        stills = sum("image/png" in out.get("data", {}) for cell in cells for out in cell.get("outputs", []))
-        equations = sum(cell.source.count("$$") for cell in cells if cell.cell_type == "markdown") // 2
-        open_notebook(page, chapter.stem, kernel=False)
+        notebook = nbformat.read(chapter, as_version=4)
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        # Lab takes longest over the code's editors, so one empty cell holds all the outputs.
+        cells = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+        notebook.cells = [*cells, nbformat.v4.new_code_cell(outputs=outputs)]
+        nbformat.write(notebook, lab.folder / f"stored_{chapter.name}")
+        stills = sum("image/png" in output.get("data", {}) for output in outputs)
+        equations = sum(cell.source.count("$$") for cell in cells) // 2
+        open_notebook(page, f"stored_{chapter.stem}", kernel=False)
         counts = {
             page.locator(".jp-MarkdownOutput h1", has_text=cells[0].source.partition("\n")[0][2:]): 1,
             page.locator(".jp-RenderedImage img"): stills,
