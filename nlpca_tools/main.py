@@ -10,6 +10,7 @@ import signal
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from nlpca_lib import paths
 
@@ -49,7 +50,7 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
-def _parse(words: list[str]) -> dict:
+def _parse(words: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(
         prog="nlpca", description="An executable paper on nonlinear PCA and statistical neural networks."
     )

@@ -4,6 +4,7 @@ import gc
 import time
 from concurrent.futures import CancelledError
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
@@ -17,7 +18,9 @@ from .plan import Run
 from .sweep import Sweep
 
 
-def perform(sweep: Sweep, parameters: dict, cwd: Path, cancelled: Cancelled) -> tuple[Record, str | None]:
+def perform(
+    sweep: Sweep, parameters: dict[str, Any], cwd: Path, cancelled: Cancelled
+) -> tuple[Record, str | None]:
     """Run the sweep's notebook once; return its record and the executed notebook, failed or not."""
     gc.collect()  # earlier runs' clients are reference cycles, which would otherwise pile up
     start = time.monotonic()

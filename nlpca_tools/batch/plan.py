@@ -74,7 +74,7 @@ def plan(sweep: Sweep, out: Path) -> list[Run]:
     return runs
 
 
-def _sources(notebook: dict) -> list[tuple]:
+def _sources(notebook: dict[str, Any]) -> list[tuple[str, list[str]]]:
     return [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in notebook["cells"]]
 
 

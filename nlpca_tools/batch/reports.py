@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from typing import Any
 
 import pandas as pd
 
@@ -66,7 +67,7 @@ def _write_run_page(sweep: Sweep, run: Run, record: Record, folder: Folder) -> N
         folder.write({name: render_page("batch/run.html", sweep=sweep, run=run, record=record, cells=cells)})
 
 
-def _outcome(run: Run, record: Record, folder: Folder) -> dict:
+def _outcome(run: Run, record: Record, folder: Folder) -> dict[str, Any]:
     has_notebook = "seconds" in record and (folder.path / run.notebook).exists()
     return {
         "status": record.get("status", "pending"),
@@ -78,7 +79,7 @@ def _outcome(run: Run, record: Record, folder: Folder) -> dict:
     }
 
 
-def _table(rows: list[dict]) -> pd.DataFrame:
+def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """A frame in which each list or mapping is written as JSON."""
     return pd.DataFrame([{name: _cell(value) for name, value in row.items()} for row in rows])
 

@@ -132,7 +132,7 @@ def _find_notebook(name: str, folder: Path) -> Path:
     return find_chapter(name)
 
 
-def _axis(name: str, values: Any, declared: dict[str, Parameter]) -> list | range:
+def _axis(name: str, values: Any, declared: dict[str, Parameter]) -> list[Any] | range:
     """The values of a swept parameter. If its default is a shipped table, "shipped" stands for them all."""
     if isinstance(values, str) and (bounds := _RANGE.fullmatch(values)):
         values = range(int(bounds[1] or 0), int(bounds[2]))

@@ -66,7 +66,7 @@ def _run_into(out: Path, selected: set[Path], seed: int | None, jobs: int | None
     output = Output(out)
 
     def run(chapter: Path, cancelled: Cancelled) -> NotebookNode:
-        parameters: dict = {} if seed is None else {"seed": seed}
+        parameters: dict[str, object] = {} if seed is None else {"seed": seed}
         if chapter.stem == LEDGER:
             parameters["runs"] = "."  # relative to `out`, so that the book names no folder
         if chapter.stem == OVERVIEW and has_ledger:
@@ -110,7 +110,7 @@ def _refresh(selected: set[Path], jobs: int | None) -> None:
     _run_all(selected, run, jobs)
 
 
-def _run_all(selected: set[Path], run: Callable, jobs: int | None) -> None:
+def _run_all(selected: set[Path], run: Callable[[Path, Cancelled], NotebookNode], jobs: int | None) -> None:
     """Run chapters side by side, each after those that it draws on; the first failure stops them all."""
     claimants = {chapter.stem for chapter in claim_chapters()}
     needs = {LEDGER: claimants, OVERVIEW: {*claimants, LEDGER}}

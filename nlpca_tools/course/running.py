@@ -80,7 +80,9 @@ class _Limited(Execute):
         return cpu, memory
 
 
-def run(cells: Cells, files: dict, limits: dict, box: Box, cancelled: Cancelled) -> tuple[Cells, list[str]]:
+def run(
+    cells: Cells, files: dict[str, bytes], limits: dict[str, float], box: Box, cancelled: Cancelled
+) -> tuple[Cells, list[str]]:
     """Execute copies of the cells beside `files`, in the sandbox `box` if any, and name the cells stopped.
 
     A cell that passes a limit or crashes takes its kernel with it. The notebook then starts again with
@@ -99,7 +101,7 @@ def run(cells: Cells, files: dict, limits: dict, box: Box, cancelled: Cancelled)
     return client.nb.cells, problems
 
 
-def _finishes(client: _Limited, files: dict, cancelled: Cancelled) -> bool:
+def _finishes(client: _Limited, files: dict[str, bytes], cancelled: Cancelled) -> bool:
     with tempfile.TemporaryDirectory(prefix="nlpca-course-", ignore_cleanup_errors=True) as scratch:
         for name, content in files.items():
             write_file(Path(scratch, name), content)

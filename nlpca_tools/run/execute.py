@@ -56,7 +56,7 @@ class _QuietOutput(OutputWidget):
 class _Client(PapermillNotebookClient):
     """Shows on the progress bar what a long cell announces."""
 
-    def process_message(self, msg: dict, *args: Any) -> NotebookNode | None:
+    def process_message(self, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
         if self.nb_man.pbar:
             text = msg["content"].get("metadata", {}).get(PROGRESS_KEY, "")
             self.nb_man.pbar.set_postfix_str(text, refresh=bool(text))
@@ -66,14 +66,14 @@ class _Client(PapermillNotebookClient):
 def execute(
     notebook: Path,
     output: Path | None,
-    parameters: dict | None = None,
+    parameters: dict[str, Any] | None = None,
     *,
     cwd: Path | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    env: dict | None = None,
+    env: dict[str, str] | None = None,
     progress: bool = False,
     cancelled: Cancelled = lambda: False,
-    content: dict | None = None,
+    content: dict[str, Any] | None = None,
 ) -> NotebookNode:
     """Run a notebook through papermill in a fresh kernel of this Python, on one BLAS thread.
 
@@ -150,7 +150,7 @@ def execute(
     raise NotebookError(f"{notebook.name} failed {place}", executed, *cause)
 
 
-def _prepare(notebook: Path, content: dict, parameters: dict) -> NotebookNode:
+def _prepare(notebook: Path, content: dict[str, Any], parameters: dict[str, Any]) -> NotebookNode:
     """The notebook with its checked parameters injected."""
     executed = remove_error_markers(load_notebook_node(nbformat.v4.to_notebook(content)))
     executed.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}

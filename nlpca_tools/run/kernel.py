@@ -29,7 +29,9 @@ SILENT = logging.Logger(__name__, logging.CRITICAL)  # failures are raised or re
 
 
 @contextmanager
-def running_kernel(client: NotebookClient, cwd: Path | None, env: dict, must_end: Cancelled) -> Iterator:
+def running_kernel(
+    client: NotebookClient, cwd: Path | None, env: dict[str, str], must_end: Cancelled
+) -> Iterator[None]:
     """Give `client` a kernel, which is killed when `must_end()` turns true or this process dies."""
     environment = os.environ | ONE_THREAD | env
     environment.pop("MPLBACKEND", None)  # a backend chosen for scripts would hide every figure

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from functools import cache
 from html import escape
+from typing import Any
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
@@ -21,7 +22,7 @@ _SPELLINGS = {
 }
 
 
-def cells_as_html(cells: list[dict], code: bool = False) -> str:
+def cells_as_html(cells: list[dict[str, Any]], code: bool = False) -> str:
     """The words, maths, tables, pictures and errors of the cells, and with `code` their folded sources.
 
     A cell's HTML is passed on as it is, so show the result only under the content policy of page.html.
@@ -41,7 +42,7 @@ def cells_as_html(cells: list[dict], code: bool = False) -> str:
     return _LINK_TO_CHAPTER.sub(r"\1", "\n".join(blocks))
 
 
-def _output(output: dict) -> str:
+def _output(output: dict[str, Any]) -> str:
     data = {kind: "".join(content) for kind, content in output.get("data", {}).items() if "json" not in kind}
     if output["output_type"] == "error":
         traceback = _TERMINAL_COLOUR.sub("", "\n".join(output["traceback"]))
@@ -57,7 +58,7 @@ def _output(output: dict) -> str:
     return f"<pre>{escape(_TERMINAL_COLOUR.sub('', text))}</pre>" if text else ""
 
 
-def picture_html(output: dict, address: str, kind: str = "image/png", remark: str = "") -> str:
+def picture_html(output: dict[str, Any], address: str, kind: str = "image/png", remark: str = "") -> str:
     """The tag that shows an output's picture from `address`. A `remark` follows its description."""
     picture = output["metadata"].get(kind, {})
     alt = picture.get("alt") or "".join(output["data"].get("text/plain", "Figure"))

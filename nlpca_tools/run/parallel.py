@@ -3,14 +3,18 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import TypeVar
 
 from joblib import cpu_count  # counts only the cores that a container or a batch job may use
 from tqdm import tqdm
 
+Item = TypeVar("Item")
 Cancelled = Callable[[], bool]
 
 
-def side_by_side(work: Callable, items: Iterable, jobs: int | None, unit: str) -> None:
+def side_by_side(
+    work: Callable[[Item, Cancelled], None], items: Iterable[Item], jobs: int | None, unit: str
+) -> None:
     """Start ``work(item, cancelled)`` for each item in turn, `jobs` at a time, under a progress bar.
 
     A failure or Ctrl-C drops the queue, and turns ``cancelled()`` true so that the kernels end.
