@@ -89,7 +89,7 @@ def declared_parameters(notebook: Mapping[str, Any]) -> dict[str, Parameter]:
     return {}
 
 
-def check_values(values: Mapping, declared: Mapping[str, Parameter], advice: str = "") -> None:
+def check_values(values: Mapping[str, Any], declared: Mapping[str, Parameter], advice: str = "") -> None:
     """Raise ValueError for the first name that is not declared, or value of the wrong type or size.
 
     The `advice` follows the message about a type.
@@ -156,7 +156,7 @@ def check_parameters() -> None:
         raise
 
 
-def _check_ranges(sources: list[str], values: Mapping) -> None:
+def _check_ranges(sources: list[str], values: Mapping[str, Any]) -> None:
     """Check each value against the comment beside its latest assignment, other than papermill's."""
     latest: dict = {}
     for source in sources:
@@ -168,7 +168,7 @@ def _check_ranges(sources: list[str], values: Mapping) -> None:
     _check_range("seed", values.get("seed"), _SEED)
 
 
-def _check_injected(earlier: list[str], namespace: Mapping) -> None:
+def _check_injected(earlier: list[str], namespace: Mapping[str, Any]) -> None:
     """Check the cell that papermill injected, if it did, against the parameters cell before it."""
     for position, source in enumerate(earlier):
         if source.startswith(INJECTED_HEADER):

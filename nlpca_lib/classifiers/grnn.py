@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..numerics.checks import new_rows
 from ..numerics.samples import Examples
@@ -72,14 +72,14 @@ class GRNNClassifier(ClassTargets, WindowedMean):
             return examples._replace(targets=examples.targets.argmax(axis=1, keepdims=True))
         raise ValueError(f'encoding must be "one-hot" or "codes"; got {self.encoding!r}.')
 
-    def predict_proba(self, X: ArrayLike) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Class probabilities. A regressed code is shared between the two classes on either side of it."""
         return self._shares(self._outputs(new_rows(self, X)))
 
-    def _shares(self, means: NDArray) -> NDArray:
+    def _shares(self, means: np.ndarray) -> np.ndarray:
         if self.encoding == "one-hot":
             return means
         return np.maximum(1 - np.abs(means - np.arange(len(self.classes_))), 0)
 
-    def _decide(self, means: NDArray) -> NDArray:
+    def _decide(self, means: np.ndarray) -> np.ndarray:
         return super()._decide(self._shares(means))

@@ -4,7 +4,7 @@ Chapter 5 derives it. A PNN is this mean for one-hot targets, Eq. (5.9).
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..numerics.checks import is_auto, new_rows
 from ..numerics.samples import Examples, search_rows
@@ -39,14 +39,14 @@ class WindowedMean(GaussianNetwork):
             self.errors_ = examples.take(rows).error(outputs)  # Eq. (5.10)
         self._take_best_width()
 
-    def _means(self, queries: NDArray, sigmas: NDArray, groups: tuple | None = None) -> NDArray:
+    def _means(self, queries: np.ndarray, sigmas: np.ndarray, groups: tuple | None = None) -> np.ndarray:
         """The outputs at each width. Dividing last is the same as taking the shares α of Eq. (5.5) first."""
         sums = window_sums(queries, self.X_, self._heights, sigmas, groups)  # Σ_i β_i(x) heights_i
         return sums[..., :-1] / sums[..., -1:]  # Eq. (5.6), and for one-hot targets Eq. (5.9)
 
-    def _outputs(self, queries: NDArray) -> NDArray:
+    def _outputs(self, queries: np.ndarray) -> np.ndarray:
         return self._means(queries, np.array([self.sigma_]))[0]
 
-    def predict_widths(self, X: ArrayLike, sigmas: Sigma) -> NDArray:
+    def predict_widths(self, X: ArrayLike, sigmas: Sigma) -> np.ndarray:
         """What ``predict`` would give at each of several widths, stacked along a new first axis."""
         return self._decide(self._means(new_rows(self, X), as_widths(sigmas)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
 from ..numerics.checks import new_rows
@@ -64,7 +64,7 @@ class PNN(ClassTargets, WindowedMean):
             self.costs_ = per_class("costs", self.costs, self.classes_)
         return examples
 
-    def log_densities(self, X: ArrayLike) -> NDArray:
+    def log_densities(self, X: ArrayLike) -> np.ndarray:
         """The logarithm of each class's Parzen density f_c, Eq. (5.2), of shape (n_rows, n_classes)."""
         queries, gamma = new_rows(self, X), gaussian(self.sigma_).gamma  # 1 / (2 σ²)
         logs = np.empty((len(queries), len(self.classes_)))
@@ -75,12 +75,12 @@ class PNN(ClassTargets, WindowedMean):
                 logs[rows, code] = logsumexp(log_bumps, axis=1) - np.log(len(members))
         return logs + self.n_features_in_ / 2 * np.log(gamma / np.pi)  # over (2πσ²)^(d/2), Eq. (5.2)
 
-    def predict_proba(self, X: ArrayLike) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The posterior probability of each class, Eq. (5.3), of shape (n_rows, n_classes)."""
         # The top sum is P_c f_c(x) and the bottom Σ_j P_j f_j(x), up to one factor.
         return self._outputs(new_rows(self, X))
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The class with the largest cost × prior × density, Eq. (5.4), for each row."""
         queries = new_rows(self, X)
         codes = clearly_largest(queries, self.X_, self.costs_ * self._heights[:, :-1], self.sigma_)
@@ -88,5 +88,5 @@ class PNN(ClassTargets, WindowedMean):
         labels[close] = self._decide(self._outputs(queries[close]))
         return labels
 
-    def _decide(self, means: NDArray) -> NDArray:
+    def _decide(self, means: np.ndarray) -> np.ndarray:
         return super()._decide(self.costs_ * means)  # Eq. (5.4), from the posteriors

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2
 from scipy.linalg.blas import dgemm
 
@@ -15,7 +14,7 @@ from .widths import first_copies
 INDEPENDENT = 1e-11  # a unit that differs less than this, per row, from a mixture of others is rounding error
 
 
-def kmeans_centres(X: NDArray, count: int, random_state: int | None) -> NDArray:
+def kmeans_centres(X: np.ndarray, count: int, random_state: int | None) -> np.ndarray:
     """At most ``count`` cluster centres of the distinct rows."""
     rows = X[search_rows(len(X), max(10 * count, MAX_SEARCH_ROWS))]
     distinct = rows[np.unique(first_copies(rows))]
@@ -39,7 +38,7 @@ def forward_selection(examples: Examples, kernel: Kernel) -> Iterator[tuple[int,
     residuals = np.ascontiguousarray(roots[:, None] * targets)
     taken = roots[None]  # orthonormal rows, of which the first is the bias
 
-    def project_out(direction: NDArray) -> None:
+    def project_out(direction: np.ndarray) -> None:
         for matrix in (units, residuals):  # matrix -= np.outer(direction, direction @ matrix), in one pass
             dgemm(-1, (direction @ matrix)[:, None], direction[None], 1, matrix.T, overwrite_c=True)
 

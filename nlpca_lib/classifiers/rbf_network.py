@@ -7,7 +7,7 @@ from itertools import islice
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 
@@ -39,7 +39,7 @@ class _RBFLayers(GaussianNetwork):
     goal: float | None = None
     random_state: int | None = 0
 
-    def _outputs(self, X: NDArray) -> NDArray:
+    def _outputs(self, X: np.ndarray) -> np.ndarray:
         return gaussian(self.sigma_).product(X, self.centres_, self.weights_) + self.bias_  # Eq. (5.7)
 
     def _solve(self, examples: Examples) -> None:
@@ -112,7 +112,9 @@ class _RBFLayers(GaussianNetwork):
         self._fit_output_layer(examples)
 
     @one_blas_thread()
-    def predict_widths(self, X: ArrayLike, sigmas: Sigma, training: tuple | None = None) -> NDArray:
+    def predict_widths(
+        self, X: ArrayLike, sigmas: Sigma, training: tuple[ArrayLike, ArrayLike] | None = None
+    ) -> np.ndarray:
         """Predictions at each width, along a new first axis, with these centres and this ridge.
 
         The output layer is fitted afresh to ``training``, the pair (X, y). An exact network holds its own.
@@ -137,20 +139,22 @@ class _RBFLayers(GaussianNetwork):
         if self.goal is not None:
             check_not_negative("goal", self.goal)
 
-    def _ridges(self) -> NDArray:
+    def _ridges(self) -> np.ndarray:
         if is_auto(self.ridge):
             return RIDGES if self.goal is None else np.zeros(1)  # a ridge would work against the goal
         check_not_negative('ridge, unless it is "auto",', self.ridge)
         return np.array([self.ridge])
 
-    def _widths(self, X: NDArray) -> NDArray:
+    def _widths(self, X: np.ndarray) -> np.ndarray:
         if not is_auto(self.sigma):
             return as_widths(self.sigma)
         spacing, radius = length_scales(self.centres_ if len(self.centres_) > 1 else X)
         widest, narrowest = 4 * radius, min(spacing, radius / 2)
         return np.geomspace(widest, narrowest, min(round(np.log2(widest / narrowest)) + 1, MAX_CANDIDATES))
 
-    def _held_out_errors(self, examples: Examples, ridges: NDArray, groups: ArrayLike | None) -> NDArray:
+    def _held_out_errors(
+        self, examples: Examples, ridges: np.ndarray, groups: ArrayLike | None
+    ) -> np.ndarray:
         """The leave-one-out squared error, as in Eq. (5.10), of each width with each ridge."""
         rows = search_rows(len(examples.X))
         sample, group = examples.take(rows), held_out_groups(examples.X, groups)[rows]
@@ -161,7 +165,7 @@ class _RBFLayers(GaussianNetwork):
             errors.append(sample.error(self._bounded(held_out_outputs(features, sample, ridges, group))))
         return np.array(errors)
 
-    def _bounded(self, outputs: NDArray) -> NDArray:
+    def _bounded(self, outputs: np.ndarray) -> np.ndarray:
         return outputs
 
 
@@ -219,7 +223,7 @@ class RBFNetwork(ClassTargets, _RBFLayers):
 
     priors: Priors = "empirical"
 
-    def predict_proba(self, X: ArrayLike) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The outputs, with negative ones raised to zero, rescaled to sum to one.
 
         So that no class is ever ruled out, the weight of one training row is spread evenly over them all.
@@ -227,7 +231,7 @@ class RBFNetwork(ClassTargets, _RBFLayers):
         shares = self._bounded(self._outputs(new_rows(self, X)))
         return (self._n_rows * shares + 1 / len(self.classes_)) / (self._n_rows + 1)
 
-    def _bounded(self, outputs: NDArray) -> NDArray:
+    def _bounded(self, outputs: np.ndarray) -> np.ndarray:
         positive = np.maximum(outputs, np.finfo(float).tiny)
         return positive / positive.sum(axis=-1, keepdims=True)
 

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, check_scalar
@@ -40,7 +40,7 @@ class BaseSOM(BaseEstimator):
     learning_rate: float | tuple[float, float] = (0.5, 0.02)
 
     @one_blas_thread()
-    def _train(self, X: NDArray) -> None:
+    def _train(self, X: np.ndarray) -> None:
         """Fit the map to validated rows."""
         check_scalar(self.epochs, "epochs", Integral, min_val=0)
         self._lattice = lattice = Lattice(self._grid_shape(len(X)), self.topology)
@@ -63,11 +63,11 @@ class BaseSOM(BaseEstimator):
         self.weights_ = self._scale.leave(weights).reshape(*lattice.shape, -1)
         self.positions_ = lattice.positions.reshape(*lattice.shape, 2)
 
-    def winners(self, X: ArrayLike) -> NDArray:
+    def winners(self, X: ArrayLike) -> np.ndarray:
         """The number of each row's nearest unit, Eq. (6.1), counted row by row. The lower wins a tie."""
         return self._nearest_units(self._checked(X))[:, 0]
 
-    def hits(self, X: ArrayLike) -> NDArray:
+    def hits(self, X: ArrayLike) -> np.ndarray:
         """The number of rows of X that each unit wins, of shape (rows, columns)."""
         winners = self.winners(X)
         return self._lattice.tally(winners)
@@ -88,7 +88,7 @@ class BaseSOM(BaseEstimator):
         first, second = self._lattice.positions[pairs.T]
         return float(np.mean(np.linalg.norm(first - second, axis=1) > NEIGHBOUR_DISTANCE))
 
-    def u_matrix(self) -> NDArray:
+    def u_matrix(self) -> np.ndarray:
         """The mean distance from each unit's weight to its neighbours', Eq. (6.7), in the grid's shape."""
         check_is_fitted(self, "weights_")
         pairs = neighbours(self._lattice.positions)
@@ -111,7 +111,7 @@ class BaseSOM(BaseEstimator):
             raise ValueError(f"The {self.rule} rule takes a shape of at most {MAX_UNITS[self.rule]:,} units.")
         return int(sides[0]), int(sides[1])
 
-    def _schedule(self, name: str, setting: ArrayLike, most: float = 1e6) -> NDArray:
+    def _schedule(self, name: str, setting: ArrayLike, most: float = 1e6) -> np.ndarray:
         """One value per epoch, shrinking by a constant factor from the first given to the last."""
         ends = np.ravel(setting)
         if not are_positive(ends) or len(ends) > 2 or ends.max() > most:
@@ -119,7 +119,7 @@ class BaseSOM(BaseEstimator):
         progress = np.arange(self.epochs) / max(self.epochs - 1, 1)
         return ends[0] * (ends[-1] / ends[0]) ** progress
 
-    def _start(self, rows: NDArray, rng: np.random.Generator) -> NDArray:
+    def _start(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         size, expected = self._lattice.size, (*self._lattice.shape, rows.shape[1])
         match self.init:
             case str("pca"):
@@ -130,7 +130,7 @@ class BaseSOM(BaseEstimator):
                 return self._scale.enter(check_array(np.reshape(weights, (size, -1))))
         raise ValueError(f"init must be 'pca', 'random' or an array of weights of shape {expected}.")
 
-    def _checked(self, X: ArrayLike) -> NDArray:
+    def _checked(self, X: ArrayLike) -> np.ndarray:
         rows = new_rows(self, X, ensure_all_finite="allow-nan")
         if count := is_blank(rows).sum():
             message = f"{count} row(s) of X hold no value at all, so the map can say nothing about them."
@@ -138,13 +138,15 @@ class BaseSOM(BaseEstimator):
         return rows
 
     @one_blas_thread()
-    def _nearest_units(self, rows: NDArray, k: int = 1, among: NDArray | slice = slice(None)) -> NDArray:
+    def _nearest_units(
+        self, rows: np.ndarray, k: int = 1, among: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
         if (blank := is_blank(rows)).any():  # these go to the middle of the data
             rows = np.where(blank[:, None], self._scale.origin, rows)
         return nearest(rows, self._unit_weights[among], k, self._scale)
 
     @property
-    def _unit_weights(self) -> NDArray:
+    def _unit_weights(self) -> np.ndarray:
         return self.weights_.reshape(-1, self.n_features_in_)
 
     def __sklearn_tags__(self) -> Tags:
@@ -153,12 +155,12 @@ class BaseSOM(BaseEstimator):
         return tags
 
 
-def is_blank(rows: NDArray) -> NDArray:
+def is_blank(rows: np.ndarray) -> np.ndarray:
     """Which rows are all gaps."""
     return np.isnan(rows).all(axis=1)
 
 
-def _fill_with_medians(X: NDArray) -> NDArray:
+def _fill_with_medians(X: np.ndarray) -> np.ndarray:
     gaps = np.isnan(X)
     if not gaps.any():
         return X
@@ -167,7 +169,7 @@ def _fill_with_medians(X: NDArray) -> NDArray:
     return np.where(gaps, np.nanmedian(X, axis=0), X)
 
 
-def _refuse_wild_row(rows: NDArray) -> None:
+def _refuse_wild_row(rows: np.ndarray) -> None:
     if max(rows.max(), -rows.min()) >= MAX_REACH:
         raise ValueError(
             f"Row {np.abs(rows).max(axis=1).argmax()} of X (counting from 0) lies over {MAX_REACH:g} times "
@@ -225,11 +227,11 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseSOM):
         self._train(training_rows(self, X, ensure_all_finite="allow-nan"))
         return self
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The number of each row's winning unit, as :meth:`winners` gives it."""
         return self.winners(X)
 
-    def transform(self, X: ArrayLike) -> NDArray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """The (x, y) on the map of each row's winning unit."""
         winners = self.winners(X)
         return self._lattice.positions[winners]

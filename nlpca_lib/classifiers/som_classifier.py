@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
 from ..numerics.checks import labelled_rows
@@ -76,12 +76,12 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         self.unit_probabilities_ = _shares(votes).reshape(self.class_hits_.shape)  # Eq. (6.8)
         return self
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The class that won the vote in each row's unit. It is also the most probable class."""
         best = self._look_up(self._checked(X), self.unit_probabilities_).argmax(axis=1)
         return self.classes_[best]
 
-    def predict_proba(self, X: ArrayLike) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Class probabilities, of shape (n_rows, n_classes), in the order of `classes_`."""
         rows = self._checked(X)
         pooled = self._pooled_votes(POOLING_RADIUS) + PRIOR_VOTES * self.priors_  # Eq. (6.9)
@@ -90,10 +90,10 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         pooled[range(len(pooled)), elected] = pooled.max(axis=1) * (1 + TIE_BREAK)
         return self._look_up(rows, _shares(pooled).reshape(self.class_hits_.shape))
 
-    def _pooled_votes(self, radius: float) -> NDArray:
+    def _pooled_votes(self, radius: float) -> np.ndarray:
         return self._lattice.neighbourhood_sums(self._votes, np.arange(len(self._votes)), radius)
 
-    def _look_up(self, rows: NDArray, by_unit: NDArray) -> NDArray:
+    def _look_up(self, rows: np.ndarray, by_unit: np.ndarray) -> np.ndarray:
         """The shares at each row's nearest unit that has any votes; the priors for a row with no values."""
         labelled = self.hits_ > 0
         shares = by_unit[labelled][self._nearest_units(rows, among=labelled.ravel())[:, 0]]
@@ -101,6 +101,6 @@ class SOMClassifier(ClassifierMixin, BaseSOM):
         return shares
 
 
-def _shares(votes: NDArray) -> NDArray:
+def _shares(votes: np.ndarray) -> np.ndarray:
     totals = votes.sum(axis=1, keepdims=True)
     return votes / np.where(totals > 0, totals, 1)

@@ -5,7 +5,6 @@ so that a gap neither chooses the winner nor pulls on it.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..numerics.axes import principal_axes
 from ..numerics.distances import HANDICAP, nearest_to_marked, squared_distances
@@ -15,7 +14,7 @@ from ..numerics.samples import epoch_samples
 INERTIA = 1e-3  # the ε of Eq. (6.5): a unit's old weight counts as this many rows
 
 
-def pca_start(rows: NDArray, lattice: Lattice) -> NDArray:
+def pca_start(rows: np.ndarray, lattice: Lattice) -> np.ndarray:
     """A flat sheet with the data's spread on its first two principal axes, the long side on the first."""
     mean = rows.mean(axis=0)
     scatter, axes = principal_axes(rows - mean)
@@ -27,13 +26,13 @@ def pca_start(rows: NDArray, lattice: Lattice) -> NDArray:
 
 
 def train_online(
-    marked: NDArray,
-    weights: NDArray,
+    marked: np.ndarray,
+    weights: np.ndarray,
     lattice: Lattice,
-    radii: NDArray,
-    rates: NDArray,
+    radii: np.ndarray,
+    rates: np.ndarray,
     rng: np.random.Generator,
-) -> NDArray:
+) -> np.ndarray:
     """Kohonen's rule: each row in turn pulls its winner, and the winner's neighbours, closer."""
     n_columns = weights.shape[1]
     grid_distances = squared_distances(lattice.positions, lattice.positions)
@@ -53,8 +52,8 @@ def train_online(
 
 
 def train_batch(
-    marked: NDArray, weights: NDArray, lattice: Lattice, radii: NDArray, rng: np.random.Generator
-) -> NDArray:
+    marked: np.ndarray, weights: np.ndarray, lattice: Lattice, radii: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """The batch rule: in each epoch, every unit moves to the neighbourhood-weighted mean of the rows."""
     n_columns = weights.shape[1]
     for radius, rows in zip(radii, epoch_samples(marked, lattice.size, radii, rng), strict=True):

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
 from ..numerics.checks import are_positive, labelled_rows
 from ..numerics.samples import Examples
 
-PerClass = Sequence[float] | NDArray | Mapping
+PerClass = Sequence[float] | np.ndarray | Mapping
 Priors = str | PerClass | None
 
 
@@ -23,7 +23,7 @@ class ClassTargets(ClassifierMixin):
         self.priors_, class_weight = class_priors(self.priors, self.classes_, codes)
         return Examples(rows, np.eye(len(self.classes_))[codes], class_weight[codes])
 
-    def _decide(self, outputs: NDArray) -> NDArray:
+    def _decide(self, outputs: np.ndarray) -> np.ndarray:
         return self.classes_[outputs.argmax(axis=-1)]
 
 
@@ -35,11 +35,11 @@ class NumericTargets(MultiOutputMixin, RegressorMixin):
         self._target_shape = targets.shape[1:]
         return Examples(rows, targets.reshape(len(rows), -1).astype(float), np.ones(len(rows)))
 
-    def _decide(self, outputs: NDArray) -> NDArray:
+    def _decide(self, outputs: np.ndarray) -> np.ndarray:
         return outputs.reshape(outputs.shape[:-1] + self._target_shape)
 
 
-def per_class(name: str, given: Any, classes: NDArray) -> NDArray:
+def per_class(name: str, given: Any, classes: np.ndarray) -> np.ndarray:
     """One positive number for each class, from a list in their order, or from a dict or Series by label."""
     labels = classes.tolist()
     values = [given.get(label) for label in labels] if hasattr(given, "get") else given
@@ -48,9 +48,9 @@ def per_class(name: str, given: Any, classes: NDArray) -> NDArray:
     return np.array(values, dtype=float)
 
 
-def class_priors(priors: Priors, classes: NDArray, codes: NDArray) -> tuple[NDArray, NDArray]:
+def class_priors(priors: Priors, classes: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each class's prior P_c, and what one of its n_c rows counts for: P_c over its share of the rows."""
-    sizes: NDArray = np.bincount(codes)
+    sizes: np.ndarray = np.bincount(codes)
     match priors:
         case None | str("empirical"):
             amounts = sizes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_consistent_length, column_or_1d
@@ -17,7 +17,7 @@ from ..numerics.samples import search_rows
 
 ROWS_PER_COMBINATION = 4  # of values, in a table so coarse that new rows will repeat old ones
 
-Sigma = float | Sequence[float] | NDArray | str
+Sigma = float | Sequence[float] | np.ndarray | str
 
 
 @dataclass(repr=False, eq=False)
@@ -31,7 +31,7 @@ class GaussianNetwork(BaseEstimator):
         self._train(self._examples(X, y), groups)
         return self
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """One prediction for each row of X."""
         return self._decide(self._outputs(new_rows(self, X)))
 
@@ -52,14 +52,14 @@ class GaussianNetwork(BaseEstimator):
         return best
 
 
-def as_widths(sigma: Sigma) -> NDArray:
+def as_widths(sigma: Sigma) -> np.ndarray:
     """One width or several, as a checked 1-D array."""
     if not are_positive(sigma):
         raise ValueError(f'sigma must be a positive number, a list of them or "auto"; got {sigma!r}.')
     return np.array(sigma, dtype=float, ndmin=1)
 
 
-def length_scales(X: NDArray) -> tuple[float, float]:
+def length_scales(X: np.ndarray) -> tuple[float, float]:
     """The usual distance from a row to its nearest distinct neighbour, and the rows' RMS radius."""
     radius = float(np.sqrt(X.var(axis=0).sum()))
     if radius == 0:
@@ -69,19 +69,19 @@ def length_scales(X: NDArray) -> tuple[float, float]:
     return min(float(np.sqrt(np.median(distances.min(axis=1)))), radius), radius
 
 
-def _rounded(X: NDArray) -> NDArray:
+def _rounded(X: np.ndarray) -> np.ndarray:
     """Single precision, so that copies still match after a reduction has rounded them differently."""
     return np.ascontiguousarray((X - X.mean(axis=0)) / (np.ptp(X) or 1), dtype=np.float32)
 
 
-def first_copies(X: NDArray) -> NDArray:
+def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the index of the first row that is the same but for rounding."""
     keys = _rounded(X).view(f"V{4 * X.shape[1]}").ravel()
     _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
     return first[numbers]
 
 
-def held_out_groups(X: NDArray, groups: ArrayLike | None) -> NDArray:
+def held_out_groups(X: np.ndarray, groups: ArrayLike | None) -> np.ndarray:
     """A number for each row; rows that share one are left out together.
 
     A row that is predicted from its own copy makes the narrowest width look best. So, unless the caller

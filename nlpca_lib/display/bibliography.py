@@ -41,5 +41,5 @@ def reference(key: str) -> str:
 
 
 @cache
-def _works() -> dict:
+def _works() -> dict[str, dict]:
     return yaml.safe_load((DATA / "references.yml").read_bytes())

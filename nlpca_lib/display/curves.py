@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from ..reduction.linear import PCA
@@ -114,18 +114,18 @@ def plot_variables(
     return figure
 
 
-def trace_curve(model: Any, X: ArrayLike) -> NDArray:
+def trace_curve(model: Any, X: ArrayLike) -> np.ndarray:
     """Points along the first mode's curve, over the range of scores that the rows of X have."""
     return _rebuild(model, _range_of_scores(model, X))
 
 
-def draw_points(ax: Axes, X: NDArray) -> None:
+def draw_points(ax: Axes, X: np.ndarray) -> None:
     """The first two columns as grey dots, on named axes of equal scale."""
     ax.plot(*X[:, :2].T, ".", color=COLOURS["data"])
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
 
 
-def draw_curve(ax: Axes, model: Any, X: NDArray) -> None:
+def draw_curve(ax: Axes, model: Any, X: np.ndarray) -> None:
     """The first two columns of `trace_curve`, as a line."""
     ax.plot(*trace_curve(model, X)[:, :2].T, color=COLOURS["NLPCA"])
 
@@ -134,16 +134,16 @@ def _nlpca(model: Any) -> Any:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
-def _range_of_scores(model: Any, X: ArrayLike) -> NDArray:
+def _range_of_scores(model: Any, X: ArrayLike) -> np.ndarray:
     scores = [-np.pi, np.pi] if _nlpca(model).circular else np.asarray(model.transform(X))[:, 0]
     return np.linspace(min(scores), max(scores), 600)
 
 
-def _rebuild(model: Any, scores: NDArray) -> NDArray:
+def _rebuild(model: Any, scores: np.ndarray) -> np.ndarray:
     return np.asarray(model.inverse_transform(scores[:, None]))
 
 
-def _in_principal_plane(model: Any, X: ArrayLike) -> tuple[NDArray, NDArray]:
+def _in_principal_plane(model: Any, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The rows and the curve in two principal components of what the network sees."""
     seen = model[:-1].transform(X) if isinstance(model, Pipeline) and len(model) > 1 else X
     points, curve = _nlpca(model).impute(seen), trace_curve(_nlpca(model), seen)
@@ -173,7 +173,7 @@ class _Colouring:
         has_fractions = self.kind == "f" and (values % 1).any()
         self.is_scale = has_fractions or (self.kind in "iufmM" and values.nunique() > len(CLASS_COLOURS))
 
-    def scatter(self, ax: Axes, across: NDArray, up: NDArray) -> None:
+    def scatter(self, ax: Axes, across: np.ndarray, up: np.ndarray) -> None:
         known = self.values.notna().to_numpy()
         ax.plot(across[~known], up[~known], ".", color=COLOURS["data"])
         if self.is_scale:

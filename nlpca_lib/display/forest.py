@@ -17,7 +17,9 @@ def draw_intervals(ax: Axes, rows: pd.DataFrame, colour: str = BLUE, margin: flo
     ax.tick_params(axis="y", length=0)
 
 
-def draw_forest(ax: Axes, tables: pd.DataFrame, pooled: tuple, margin: float = 0) -> None:
+def draw_forest(
+    ax: Axes, tables: pd.DataFrame, pooled: tuple[float, float, float], margin: float = 0
+) -> None:
     """One line for each row of `tables`, and below them the pooled interval as a diamond."""
     draw_intervals(ax, tables, margin=margin)
     (mean, low, high), foot = pooled, len(tables) + 0.6

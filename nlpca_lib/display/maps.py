@@ -11,7 +11,6 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from ..classifiers.som import BaseSOM
@@ -66,7 +65,7 @@ def plot_labelled_map(
     return figure
 
 
-def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: NDArray | None = None) -> Figure:
+def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: np.ndarray | None = None) -> Figure:
     """One picture of the map per column, coloured by that column of the weights.
 
     `weights`, with one row per unit, replaces the map's own: pass them unstandardised to read real units.
@@ -88,7 +87,7 @@ def plot_component_planes(som: BaseSOM, names: Sequence[object], weights: NDArra
     return figure
 
 
-def draw_mesh(ax: Axes, weights: NDArray, positions: NDArray, colour: str = BLACK) -> None:
+def draw_mesh(ax: Axes, weights: np.ndarray, positions: np.ndarray, colour: str = BLACK) -> None:
     """Draw a map with two-column weights among its data, joining each unit to its neighbours."""
     weights, positions = weights.reshape(-1, 2), positions.reshape(-1, 2)
     links = list(weights[neighbours(positions)])

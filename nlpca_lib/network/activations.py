@@ -4,32 +4,31 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
 
 class Activation(NamedTuple):
     """A transfer function on arrays whose last two axes are (units, rows)."""
 
-    apply: Callable[[NDArray], NDArray]  # σ -> x = s(σ)
-    pull_back: Callable[[NDArray, NDArray, NDArray], NDArray]  # (∂E/∂x, σ, x) -> Δ = ∂E/∂σ
+    apply: Callable[[np.ndarray], np.ndarray]  # σ -> x = s(σ)
+    pull_back: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # (∂E/∂x, σ, x) -> Δ = ∂E/∂σ
 
 
-def _sigmoid(sigma: NDArray) -> NDArray:
+def _sigmoid(sigma: np.ndarray) -> np.ndarray:
     """Eq. (2.2), 1 / (1 + exp(-σ)). The gradient check's complex numbers need the slower form."""
     return expit(sigma) if np.isrealobj(sigma) else 0.5 + 0.5 * np.tanh(0.5 * sigma)
 
 
-def _radius(sigma: NDArray) -> NDArray:
+def _radius(sigma: np.ndarray) -> np.ndarray:
     return np.sqrt(np.sum(sigma**2, axis=-2, keepdims=True) + 1e-12)
 
 
-def _along_circle(error: NDArray, sigma: NDArray, x: NDArray) -> NDArray:
+def _along_circle(error: np.ndarray, sigma: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Only the part of the error that is tangent to the circle can be corrected."""
     return (error - x * np.sum(error * x, axis=-2, keepdims=True)) / _radius(sigma)
 
 
-def _leading_units(signal: NDArray) -> NDArray:
+def _leading_units(signal: np.ndarray) -> np.ndarray:
     """Of every k rows, the first keeps only its first unit, the second two units, and the last all k."""
     units, rows = signal.shape[-2:]
     return signal * (np.arange(rows) % units >= np.arange(units)[:, None])

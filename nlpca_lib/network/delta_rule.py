@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .activations import ACTIVATIONS
 
@@ -19,10 +18,10 @@ from .activations import ACTIVATIONS
 class Layer(NamedTuple):
     """One layer during a forward pass."""
 
-    W: NDArray  # (..., units, 1 + inputs); column 0 holds the biases
-    inputs: NDArray  # (..., 1 + inputs, rows); row 0 holds ones
-    sigma: NDArray  # (..., units, rows)
-    outputs: NDArray  # s(sigma)
+    W: np.ndarray  # (..., units, 1 + inputs); column 0 holds the biases
+    inputs: np.ndarray  # (..., 1 + inputs, rows); row 0 holds ones
+    sigma: np.ndarray  # (..., units, rows)
+    outputs: np.ndarray  # s(sigma)
     activation: str
 
 
@@ -39,19 +38,19 @@ class Network:
         # 0 for a bias and 1 for any other weight: biases carry no penalty.
         self.penalised = np.concatenate([np.tile(np.arange(n) > 0, units) for units, n in self.shapes]) * 1.0
 
-    def matrices(self, weights: NDArray) -> list[NDArray]:
+    def matrices(self, weights: np.ndarray) -> list[np.ndarray]:
         """Each layer's weight matrix, as a view into the flat weights."""
         stack = weights.shape[:-1]
         return [
             weights[..., s].reshape(stack + shape) for s, shape in zip(self.slices, self.shapes, strict=True)
         ]
 
-    def random_weights(self, rng: np.random.Generator, *stack: int) -> NDArray:
+    def random_weights(self, rng: np.random.Generator, *stack: int) -> np.ndarray:
         """Normal weights with variance 1 / fan-in, which keeps every σ of order one."""
         fan_in = np.concatenate([np.full(units * n, n) for units, n in self.shapes])
         return rng.standard_normal((*stack, self.n_weights)) / np.sqrt(fan_in)
 
-    def forward(self, weights: NDArray, x: NDArray, part: slice = slice(None)) -> list[Layer]:
+    def forward(self, weights: np.ndarray, x: np.ndarray, part: slice = slice(None)) -> list[Layer]:
         """Eq. (2.1) and eq. 5, σ = w_0 + W x and x = s(σ), through every layer or a `part` of them."""
         layers = []
         for W, activation in zip(self.matrices(weights)[part], self.activations[part], strict=True):
@@ -61,11 +60,11 @@ class Network:
             layers.append(Layer(W, inputs, sigma, x, activation))
         return layers
 
-    def predict(self, weights: NDArray, x: NDArray, part: slice = slice(None)) -> NDArray:
+    def predict(self, weights: np.ndarray, x: np.ndarray, part: slice = slice(None)) -> np.ndarray:
         """The outputs of the last layer."""
         return self.forward(weights, x, part)[-1].outputs
 
-    def loss(self, weights: NDArray, residual: NDArray, penalty: float = 0.0) -> NDArray:
+    def loss(self, weights: np.ndarray, residual: np.ndarray, penalty: float = 0.0) -> np.ndarray:
         """Eq. (2.3) and eq. 6, ½ Σ residual², averaged over rows, plus ½ penalty Σ w².
 
         With the input as the target, it is half of Eq. (3.1), and with a penalty half of Eq. (3.5).
@@ -74,8 +73,8 @@ class Network:
         return 0.5 * (squares + penalty * (weights**2 @ self.penalised))
 
     def loss_and_gradient(
-        self, weights: NDArray, x: NDArray, target: NDArray, penalty: float = 0.0
-    ) -> tuple[NDArray, NDArray]:
+        self, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The loss, and its gradient with respect to the flat weights."""
         layers = self.forward(weights, x)
         residual = layers[-1].outputs - target
@@ -83,7 +82,7 @@ class Network:
         return self.loss(weights, residual, penalty), slope + penalty * self.penalised * weights
 
 
-def with_bias_input(x: NDArray) -> NDArray:
+def with_bias_input(x: np.ndarray) -> np.ndarray:
     """Add the constant input that the biases multiply."""
     inputs = np.empty((*x.shape[:-2], 1 + x.shape[-2], x.shape[-1]), x.dtype)
     inputs[..., 0, :] = 1
@@ -91,7 +90,7 @@ def with_bias_input(x: NDArray) -> NDArray:
     return inputs
 
 
-def snap(weights: NDArray, grid: float) -> NDArray:
+def snap(weights: np.ndarray, grid: float) -> np.ndarray:
     """Round the weights to multiples of `grid`.
 
     Each training step can magnify the last one's rounding error, until two BLAS builds end in different
@@ -100,7 +99,7 @@ def snap(weights: NDArray, grid: float) -> NDArray:
     return np.rint(weights / grid) * grid if grid else weights
 
 
-def backward(layers: Sequence[Layer], error: NDArray) -> list[NDArray]:
+def backward(layers: Sequence[Layer], error: np.ndarray) -> list[np.ndarray]:
     """Eq. (2.12) and eq. 21, Δ = s'(σ) ⊙ (Wᵀ Δ_next), from the `error` ∂E/∂x at the last layer.
 
     For a single unit, these are Eq. (2.6)-(2.8).
@@ -113,13 +112,13 @@ def backward(layers: Sequence[Layer], error: NDArray) -> list[NDArray]:
     return deltas[::-1]
 
 
-def gradient(layers: Sequence[Layer], deltas: Sequence[NDArray]) -> NDArray:
+def gradient(layers: Sequence[Layer], deltas: Sequence[np.ndarray]) -> np.ndarray:
     """Eq. (2.5) and eq. 7, ∂E/∂w = Δ x, summed over rows and flattened like the weights."""
     blocks = [delta @ layer.inputs.mT for layer, delta in zip(layers, deltas, strict=True)]
     return np.concatenate([block.reshape(*block.shape[:-2], -1) for block in blocks], axis=-1)
 
 
-def jacobian(layers: Sequence[Layer], deltas: Sequence[NDArray]) -> NDArray:
+def jacobian(layers: Sequence[Layer], deltas: Sequence[np.ndarray]) -> np.ndarray:
     """The same products Δ x, kept apart for each row: shape (..., n_weights, rows)."""
     stack, rows = deltas[0].shape[:-2], deltas[0].shape[-1]
     counts = [layer.W.shape[-2] * layer.W.shape[-1] for layer in layers]

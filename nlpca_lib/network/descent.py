@@ -1,23 +1,22 @@
 """The paper's trainer: gradient descent with a decaying learning rate, on a stack of networks."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .delta_rule import Network, snap
 
 
 def descend(
     network: Network,
-    weights: NDArray,
-    x: NDArray,
-    target: NDArray,
+    weights: np.ndarray,
+    x: np.ndarray,
+    target: np.ndarray,
     penalty: float,
     max_iter: int,
     learning_rate: float,
     decay: float,
     momentum: float,
     grid: float = 0.0,
-) -> tuple[NDArray, NDArray]:
+) -> tuple[np.ndarray, np.ndarray]:
     """Train a stack of networks; return their weights and the loss before and after each step.
 
     Step t subtracts η_t ∂E/∂w (eq. 7), with η_t = learning_rate / (1 + decay t) as in Eq. (2.13), and

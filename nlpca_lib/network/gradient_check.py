@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.linalg import norm
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .mlp import MLP
 
@@ -15,7 +15,7 @@ STEP = 1e-30
 
 def gradient_check(
     net: MLP, X: ArrayLike, Y: ArrayLike, gradient: Callable[[MLP, Any, Any], Any] = MLP.gradient
-) -> NDArray:
+) -> np.ndarray:
     """Relative error of a gradient in each layer, against central differences of ``net.loss``.
 
     The differences are taken over an imaginary step, which makes them exact to rounding error, even for
@@ -59,7 +59,7 @@ def gradient_check(
     return np.array(errors)
 
 
-def numerical_gradient(net: MLP, X: ArrayLike, Y: ArrayLike) -> NDArray:
+def numerical_gradient(net: MLP, X: ArrayLike, Y: ArrayLike) -> np.ndarray:
     """The gradient of ``net.loss`` from forward passes alone, laid out like ``net.weights``.
 
     This is Eq. (2.4) with the step iε. E(w - iε) is the conjugate of E(w + iε), so the difference is

@@ -4,7 +4,6 @@ The damping charges every weight alike, so inputs and targets should have a spre
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from .delta_rule import Network, snap
@@ -17,14 +16,14 @@ LBFGS_STEPS = 10  # L-BFGS steps allowed in place of one Levenberg-Marquardt ste
 
 def levenberg_marquardt(
     network: Network,
-    weights: NDArray,
-    x: NDArray,
-    target: NDArray,
+    weights: np.ndarray,
+    x: np.ndarray,
+    target: np.ndarray,
     penalty: float,
     max_iter: int,
     tol: float,
     grid: float = 0.0,
-) -> tuple[NDArray, NDArray]:
+) -> tuple[np.ndarray, np.ndarray]:
     """Train weights (networks, n_weights); return them, and the loss before and after each step.
 
     Only the weights before the output layer are searched, since that layer is solved exactly. A network
@@ -72,14 +71,20 @@ def levenberg_marquardt(
 
 
 def _lbfgs(
-    network: Network, weights: NDArray, x: NDArray, target: NDArray, penalty: float, max_iter: int, tol: float
-) -> tuple[NDArray, NDArray]:
+    network: Network,
+    weights: np.ndarray,
+    x: np.ndarray,
+    target: np.ndarray,
+    penalty: float,
+    max_iter: int,
+    tol: float,
+) -> tuple[np.ndarray, np.ndarray]:
     """Train each network of the stack in turn, from the gradient alone."""
 
-    def train(start: NDArray, inputs: NDArray, outputs: NDArray) -> tuple[NDArray, list]:
+    def train(start: np.ndarray, inputs: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, list]:
         unit = outputs.var(axis=-1).sum() or 1.0  # SciPy's tolerances suppose a loss of order one
 
-        def relative_loss(weights: NDArray) -> tuple[NDArray, NDArray]:
+        def relative_loss(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             loss, slope = network.loss_and_gradient(weights, inputs, outputs, penalty)
             return loss / unit, slope / unit
 

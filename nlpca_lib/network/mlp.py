@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_scalar
 
 from .delta_rule import Network, backward
@@ -63,7 +63,7 @@ class MLP:
         return f"MLP({list(self.layer_sizes)}, activation={self.activations})"
 
     @property
-    def weights(self) -> NDArray:
+    def weights(self) -> np.ndarray:
         """Every weight and bias in one flat vector."""
         return self._weights
 
@@ -75,15 +75,15 @@ class MLP:
         self._weights = values
 
     @property
-    def layers(self) -> list[tuple[NDArray, NDArray]]:
+    def layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each layer's ``(W, b)``, as views of the weights. ``W`` has shape (units, inputs)."""
         return self.unpack(self.weights)
 
-    def unpack(self, flat: NDArray) -> list[tuple[NDArray, NDArray]]:
+    def unpack(self, flat: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Split a vector laid out like `weights`, such as a gradient, into one ``(W, b)`` per layer."""
         return [(W[:, 1:], W[:, 0]) for W in self.network.matrices(flat)]
 
-    def pack(self, layers: Sequence[tuple[ArrayLike, ArrayLike]]) -> NDArray:
+    def pack(self, layers: Sequence[tuple[ArrayLike, ArrayLike]]) -> np.ndarray:
         """Join one ``(W, b)`` per layer into a vector laid out like `weights`."""
         expected = [(W.shape, b.shape) for W, b in self.layers]
         shapes = [tuple(np.shape(part) for part in layer) for layer in layers]
@@ -91,12 +91,12 @@ class MLP:
             raise ValueError(f"Expected one (W, b) per layer, with shapes {expected}; got {shapes}.")
         return np.concatenate([np.column_stack([b, W]).ravel() for W, b in layers])
 
-    def forward(self, X: ArrayLike) -> list[NDArray]:
+    def forward(self, X: ArrayLike) -> list[np.ndarray]:
         """The input and then the output of every layer, each of shape (n_rows, units)."""
         x = self._columns(X, "X", self.layer_sizes[0])
         return [x.T, *(layer.outputs.T for layer in self.network.forward(self.weights, x))]
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The output of the last layer, of shape (n_rows, units)."""
         return self.forward(X)[-1]
 
@@ -105,17 +105,17 @@ class MLP:
         x, target = self.signals(X, Y)
         return float(self.network.loss(self.weights, self.network.predict(self.weights, x) - target))
 
-    def deltas(self, X: ArrayLike, Y: ArrayLike) -> list[NDArray]:
+    def deltas(self, X: ArrayLike, Y: ArrayLike) -> list[np.ndarray]:
         """Each row's own Δ = ∂E/∂σ at every layer after the input, of shape (n_rows, units)."""
         x, target = self.signals(X, Y)
         layers = self.network.forward(self.weights, x)
         return [delta.T for delta in backward(layers, layers[-1].outputs - target)]
 
-    def gradient(self, X: ArrayLike, Y: ArrayLike) -> NDArray:
+    def gradient(self, X: ArrayLike, Y: ArrayLike) -> np.ndarray:
         """The gradient of `loss`, laid out like `weights`."""
         return self.network.loss_and_gradient(self.weights, *self.signals(X, Y))[1]
 
-    def signals(self, X: ArrayLike, Y: ArrayLike) -> tuple[NDArray, NDArray]:
+    def signals(self, X: ArrayLike, Y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Check inputs and targets against the network, and put their rows on the last axis."""
         x, target = self._columns(X, "X", self.layer_sizes[0]), self._columns(Y, "Y", self.layer_sizes[-1])
         if x.shape[1] != target.shape[1]:
@@ -123,7 +123,7 @@ class MLP:
         return x, target
 
     @staticmethod
-    def _columns(values: ArrayLike, name: str, units: int) -> NDArray:
+    def _columns(values: ArrayLike, name: str, units: int) -> np.ndarray:
         table = check_array(values, dtype=float, ensure_2d=False, input_name=name)
         table = table.reshape(len(table), -1)
         if table.shape[1] != units:

@@ -9,29 +9,28 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .delta_rule import Layer, Network, backward, jacobian, with_bias_input
 
 RIDGE = 1e-7  # keeps the output layer solvable when two hidden units do the same thing
 CHUNK = 4096  # rows whose Jacobian is held at one time
 
-Sums = tuple[NDArray, NDArray, NDArray]  # Jᵀr, JᵀJ and Jᵀ basis, over some of the rows
+Sums = tuple[np.ndarray, np.ndarray, np.ndarray]  # Jᵀr, JᵀJ and Jᵀ basis, over some of the rows
 
 
 class Fit(NamedTuple):
     """A stack of networks whose output layers have just been solved."""
 
-    weights: NDArray
+    weights: np.ndarray
     layers: list[Layer]  # all but the output layer
-    V: NDArray  # the output layer's weights, biases aside
-    basis: NDArray  # orthonormal rows that span whatever the output layer can produce
-    residual: NDArray
-    loss: NDArray
+    V: np.ndarray  # the output layer's weights, biases aside
+    basis: np.ndarray  # orthonormal rows that span whatever the output layer can produce
+    residual: np.ndarray
+    loss: np.ndarray
 
 
 def solve_output_layer(
-    network: Network, weights: NDArray, x: NDArray, target: NDArray, penalty: float
+    network: Network, weights: np.ndarray, x: np.ndarray, target: np.ndarray, penalty: float
 ) -> Fit:
     """Set the output layer's weights, in place, by least squares."""
     layers, last = network.forward(weights, x, slice(-1)), network.slices[-1]
@@ -48,7 +47,7 @@ def solve_output_layer(
     return Fit(weights, layers, W[..., 1:], basis, residual, network.loss(weights, residual, penalty))
 
 
-def linearise(network: Network, fit: Fit, penalty: float) -> tuple[NDArray, NDArray]:
+def linearise(network: Network, fit: Fit, penalty: float) -> tuple[np.ndarray, np.ndarray]:
     """The slope Jᵀr and the curvature JᵀJ of the loss, in the weights before the output layer."""
     has_bottleneck = len(network.sizes) > 3 and network.sizes[-3] < network.sizes[-1]
     sums = sums_through_bottleneck if has_bottleneck else sums_for_each_output
@@ -66,14 +65,16 @@ def linearise(network: Network, fit: Fit, penalty: float) -> tuple[NDArray, NDAr
     return Jr / rows + decay * fit.weights[:, :searched], (JJ - Jb @ Jb.mT) / rows + np.diag(decay)
 
 
-def sums_for_each_output(layers: list[Layer], V: NDArray, residual: NDArray, basis: NDArray) -> Sums:
+def sums_for_each_output(layers: list[Layer], V: np.ndarray, residual: np.ndarray, basis: np.ndarray) -> Sums:
     """The plain way: row k of V is what output k sends back, so each row starts one backward pass."""
     J = jacobian(layers, backward(layers, V.swapaxes(0, 1)[..., None].repeat(basis.shape[-1], axis=-1)))
     Jr = np.matvec(J, residual.swapaxes(0, 1)).sum(axis=0)
     return Jr, (J @ J.mT).sum(axis=0), np.concatenate(J @ basis.mT, axis=-1)
 
 
-def sums_through_bottleneck(layers: list[Layer], V: NDArray, residual: NDArray, basis: NDArray) -> Sums:
+def sums_through_bottleneck(
+    layers: list[Layer], V: np.ndarray, residual: np.ndarray, basis: np.ndarray
+) -> Sums:
     """The same sums, from one backward pass for each unit c of the bottleneck.
 
     Output o has the Jacobian Σ_c G_co A_c in the encoder's weights, and U_o ⊙ D in the decoding layer's.

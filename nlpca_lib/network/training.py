@@ -3,7 +3,7 @@
 from copy import copy
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .constraints import check_training
 from .delta_rule import Network
@@ -23,7 +23,7 @@ def train_delta_rule(
     decay: float = 1e-3,
     momentum: float = 0.0,
     penalty: float = 0.0,
-) -> NDArray:
+) -> np.ndarray:
     """Train a network in place by gradient descent with a decaying learning rate (Landi eq. 7).
 
     Parameters
@@ -55,7 +55,7 @@ def train_delta_rule(
 @check_training
 def train_levenberg_marquardt(
     net: MLP, X: ArrayLike, Y: ArrayLike, *, max_iter: int = 200, tol: float = 1e-8, penalty: float = 0.0
-) -> NDArray:
+) -> np.ndarray:
     """Train a network in place by Levenberg-Marquardt, with the Jacobian from the delta rule.
 
     A linear output layer is solved exactly before the first step and after each one. A network with
@@ -109,8 +109,13 @@ def train_levenberg_marquardt(
 
 
 def _in_new_units(
-    network: Network, weights: NDArray, centre: NDArray, spread: NDArray, offset: NDArray, scale: float
-) -> NDArray:
+    network: Network,
+    weights: np.ndarray,
+    centre: np.ndarray,
+    spread: np.ndarray,
+    offset: np.ndarray,
+    scale: float,
+) -> np.ndarray:
     """The same function, from the inputs (x - centre) / spread to the outputs (y - offset) / scale."""
     weights = weights.copy()
     matrices = network.matrices(weights)

@@ -1,10 +1,9 @@
 """Eigenvectors of a scatter matrix, largest first and with fixed signs."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 
-def leading_signs(vectors: NDArray) -> NDArray:
+def leading_signs(vectors: np.ndarray) -> np.ndarray:
     """The sign of each row's largest entry in magnitude.
 
     The first of several nearly equal entries decides, so rounding cannot flip a row such as (1, -1).
@@ -14,19 +13,19 @@ def leading_signs(vectors: NDArray) -> NDArray:
     return np.where(vectors[np.arange(len(vectors)), leading] < 0, -1.0, 1.0)
 
 
-def fix_signs(vectors: NDArray) -> NDArray:
+def fix_signs(vectors: np.ndarray) -> np.ndarray:
     """Flip each row so that its largest entry in magnitude is positive."""
     return vectors * leading_signs(vectors)[:, None]
 
 
-def leading_eigenpairs(matrix: NDArray, count: int | None = None) -> tuple[NDArray, NDArray]:
+def leading_eigenpairs(matrix: np.ndarray, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues of a symmetric matrix, given by its lower triangle, and their columns."""
     # LAPACK's routines for a few eigenpairs can return none when many are equal, as under a narrow kernel.
     values, vectors = np.linalg.eigh(matrix)
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
-def principal_axes(rows: NDArray) -> tuple[NDArray, NDArray]:
+def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The eigenvalues of ``rows.T @ rows``, largest first, and its eigenvectors as rows."""
     if len(rows) < rows.shape[1]:  # a wide table's scatter matrix is larger than the table
         _, singular_values, axes = np.linalg.svd(rows, full_matrices=False)

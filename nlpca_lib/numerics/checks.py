@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -38,7 +37,7 @@ def is_plain(X: Any) -> bool:
     return table and bool(np.isfinite(X).all())
 
 
-def training_rows(estimator: BaseEstimator, X: Any, reset: bool = True, **rules: Any) -> NDArray:
+def training_rows(estimator: BaseEstimator, X: Any, reset: bool = True, **rules: Any) -> np.ndarray:
     """X as an array of doubles. The estimator notes its columns; `rules` are those of `validate_data`."""
     if is_plain(X) and not hasattr(estimator, "feature_names_in_"):
         if reset:
@@ -48,13 +47,13 @@ def training_rows(estimator: BaseEstimator, X: Any, reset: bool = True, **rules:
     return validate_data(estimator, X, reset=reset, dtype=float, **rules)
 
 
-def new_rows(estimator: BaseEstimator, X: Any, **rules: Any) -> NDArray:
+def new_rows(estimator: BaseEstimator, X: Any, **rules: Any) -> np.ndarray:
     """X as an array of doubles, which must have the columns that the estimator was fitted on."""
     check_is_fitted(estimator)
     return training_rows(estimator, X, reset=False, **rules)
 
 
-def labelled_rows(estimator: BaseEstimator, X: Any, y: Any, **rules: Any) -> tuple[NDArray, NDArray]:
+def labelled_rows(estimator: BaseEstimator, X: Any, y: Any, **rules: Any) -> tuple[np.ndarray, np.ndarray]:
     """The training rows, and each one's place in the estimator's ``classes_``, which this sets."""
     if is_plain(X) and type(y) is np.ndarray and y.dtype.kind in "iub" and y.shape == (len(X),):
         X = training_rows(estimator, X)

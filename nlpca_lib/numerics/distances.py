@@ -7,13 +7,12 @@ works on it, and memory does not grow with the number of rows asked about.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 TILE_ENTRIES = 2**15
 MIN_TILE_ROWS = 12  # fewer, and a product spends its time re-reading the other table
 HANDICAP = 1e-12  # counts against a centre per step of its index, so that rounding never settles a tie
 
-Tiles = Iterator[tuple[slice, NDArray]]
+Tiles = Iterator[tuple[slice, np.ndarray]]
 
 
 def tiles(n_rows: int, n_columns: int) -> list[slice]:
@@ -22,18 +21,18 @@ def tiles(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
-def product_tiles(left: NDArray, right: NDArray, lower: bool = False) -> Tiles:
+def product_tiles(left: np.ndarray, right: np.ndarray, lower: bool = False) -> Tiles:
     """The tiles of ``left @ right``. If `lower`, each stops once it has passed the diagonal."""
     for rows in tiles(len(left), right.shape[1]):
         yield rows, left[rows] @ (right[:, : rows.stop] if lower else right)
 
 
-def squared_lengths(rows: NDArray) -> NDArray:
+def squared_lengths(rows: np.ndarray) -> np.ndarray:
     """|a|² for each row a."""
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def distance_factors(A: NDArray, B: NDArray) -> tuple[NDArray, NDArray]:
+def distance_factors(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows (a, 1, |a|²) and the columns (-2b, |b|², 1), whose products are the squared distances."""
     origin = B.sum(axis=0) / len(B)  # far from the origin, the three terms would cancel and lose their digits
     left, right = np.ones((len(A), A.shape[1] + 2)), np.ones((B.shape[1] + 2, len(B)))
@@ -45,7 +44,7 @@ def distance_factors(A: NDArray, B: NDArray) -> tuple[NDArray, NDArray]:
     return left, right
 
 
-def squared_distances(A: NDArray, B: NDArray) -> NDArray:
+def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """Squared Euclidean distance from each row of A to each row of B, of shape (len(A), len(B))."""
     left, right = distance_factors(A, B)
     return np.maximum(left @ right, 0)
@@ -57,23 +56,23 @@ class CommonScale:
     They are a middle point, and the radius about it that holds nine rows in ten. Wild values move neither.
     """
 
-    def __init__(self, X: NDArray) -> None:
+    def __init__(self, X: np.ndarray) -> None:
         sample = np.sort(X[:: 1 + len(X) // 32], axis=0)
         self.origin = sample[len(sample) // 2]
         squares = squared_lengths(X - self.origin)
         apart = np.sort(squares[squares > 0])
         self.unit = np.sqrt(apart[int(0.9 * (len(apart) - 1))]) if len(apart) else 1.0
 
-    def enter(self, X: NDArray) -> NDArray:
+    def enter(self, X: np.ndarray) -> np.ndarray:
         """The rows of X on this scale."""
         return (X - self.origin) / self.unit
 
-    def leave(self, rows: NDArray) -> NDArray:
+    def leave(self, rows: np.ndarray) -> np.ndarray:
         """Rows on this scale, in the table's own units."""
         return rows * self.unit + self.origin
 
 
-def mark_present(X: NDArray) -> NDArray:
+def mark_present(X: np.ndarray) -> np.ndarray:
     """X with zeros in its gaps, then as many columns of marks: 1 for a value and 0 for a gap.
 
     A table without gaps gets a single column of ones, which stands for them all.
@@ -83,7 +82,7 @@ def mark_present(X: NDArray) -> NDArray:
     return np.ascontiguousarray(np.hstack(parts))
 
 
-def nearest_to_marked(marked: NDArray, centres: NDArray, k: int = 1) -> NDArray:
+def nearest_to_marked(marked: np.ndarray, centres: np.ndarray, k: int = 1) -> np.ndarray:
     """:func:`nearest`, for a loop that has put its rows on a :class:`CommonScale` and marked them once.
 
     The nearest centre w has the largest x·w - |w|²/2, summed over the columns that x has.
@@ -103,7 +102,7 @@ def nearest_to_marked(marked: NDArray, centres: NDArray, k: int = 1) -> NDArray:
     return indices
 
 
-def nearest(X: NDArray, centres: NDArray, k: int = 1, scale: CommonScale | None = None) -> NDArray:
+def nearest(X: np.ndarray, centres: np.ndarray, k: int = 1, scale: CommonScale | None = None) -> np.ndarray:
     """The k centres nearest to each row, nearest first, as indices of shape (len(X), k).
 
     A gap in a row is left out of its distances. The lower index wins a tie, also one that rounding blurs.

@@ -4,7 +4,6 @@ A small matrix is centred and factorised. A large one is used only through its p
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, cg, eigsh
 
@@ -21,23 +20,23 @@ RESIDUAL_TOLERANCE = 1e-7
 PRECONDITIONER_ROWS = 125
 
 
-def _centred(array: NDArray) -> NDArray:
+def _centred(array: np.ndarray) -> np.ndarray:
     return array - array.sum(axis=0) / len(array)
 
 
 class _Gram:
     """A kernel matrix K. Only its lower triangle is computed and read, which halves the work."""
 
-    def __init__(self, X: NDArray, kernel: Kernel, dtype: type = float) -> None:
+    def __init__(self, X: np.ndarray, kernel: Kernel, dtype: type = float) -> None:
         self.lower = kernel.matrix(X, X, dtype, lower=True)
         self.rounding = rounding_level(self.lower)
         self._symv = linalg.get_blas_funcs("symv", [self.lower])
         self.means = self.column_means()
 
-    def times(self, vector: NDArray) -> NDArray:
+    def times(self, vector: np.ndarray) -> np.ndarray:
         return self._symv(1, self.lower.T, vector).astype(float)
 
-    def column_means(self) -> NDArray:
+    def column_means(self) -> np.ndarray:
         return self.times(np.ones(len(self.lower))) / len(self.lower)
 
     def centred_operator(self, shift: float) -> LinearOperator:
@@ -46,7 +45,7 @@ class _Gram:
             self.lower.shape, lambda v: _centred(self.times(_centred(v))) + shift * v, dtype=float
         )
 
-    def centre(self, constant: float = 0) -> NDArray:
+    def centre(self, constant: float = 0) -> np.ndarray:
         """Overwrite the triangle with that of K̃, and add a constant to every entry."""
         means = self.column_means()
         # Eq. (4.5) is K_ij - means_i - means_j + their mean, or K_ij - half_i - half_j: one call to BLAS.
@@ -54,7 +53,7 @@ class _Gram:
         return linalg.blas.dsyr2(-1, half, np.ones_like(half), a=self.lower.T, overwrite_a=True).T
 
 
-def centred_kernel_eigenpairs(X: NDArray, kernel: Kernel, count: int) -> tuple[NDArray, ...]:
+def centred_kernel_eigenpairs(X: np.ndarray, kernel: Kernel, count: int) -> tuple[np.ndarray, ...]:
     """The largest eigenvalues of K̃, its eigenvectors as columns, and the column means of K.
 
     An eigenvalue that cannot be told from zero is returned as zero.
@@ -75,7 +74,7 @@ def centred_kernel_eigenpairs(X: NDArray, kernel: Kernel, count: int) -> tuple[N
     return np.where(values > K.rounding, values, 0), _centred(vectors), K.means
 
 
-def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[NDArray, ...]:
+def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[np.ndarray, ...]:
     operator = K.centred_operator(K.rounding)  # unshifted, constant data would give zero
     values, vectors = eigsh(operator, count, which="LA", tol=tolerance, maxiter=30, rng=0)
     values = values[::-1] - K.rounding
@@ -84,7 +83,7 @@ def _lanczos(K: _Gram, count: int, tolerance: float) -> tuple[NDArray, ...]:
 
 def solve_centred_kernel(
     examples: Examples, kernel: Kernel, ridge: float, relative: bool = False
-) -> tuple[NDArray, ...]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The w, b and fitted values K w + b of (K + ρ I) w + b = targets, with Σ w = 0, for each column.
 
     This is Eq. (5.8), and for centred targets Eq. (4.10). A row of sample weight u has the ridge ρ / u.
@@ -115,7 +114,9 @@ def solve_centred_kernel(
     return weights, fitted.mean(axis=0) - K.means @ weights, fitted
 
 
-def _conjugate_gradients(K: _Gram, F: NDArray, targets: NDArray, ridge: float, steps: int) -> NDArray | None:
+def _conjugate_gradients(
+    K: _Gram, F: np.ndarray, targets: np.ndarray, ridge: float, steps: int
+) -> np.ndarray | None:
     """Solve the system from products alone; None if that takes more than `steps` for some target.
 
     The features F of a few landmarks have F Fᵀ ≈ K̃. The inverse of F Fᵀ + ridge I is cheap, by Woodbury's

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from .distances import Tiles, distance_factors, product_tiles, tiles
@@ -23,19 +22,19 @@ class Kernel(NamedTuple):
     degree: int = 2
     coef0: float = 1
 
-    def matrix(self, A: NDArray, B: NDArray, dtype: type = float, lower: bool = False) -> NDArray:
+    def matrix(self, A: np.ndarray, B: np.ndarray, dtype: type = float, lower: bool = False) -> np.ndarray:
         """The kernel between each row of A and each row of B. If `lower`, only the lower triangle is set."""
-        K: NDArray = np.empty((len(A), len(B)), dtype)
+        K: np.ndarray = np.empty((len(A), len(B)), dtype)
         for rows, tile in self._tiles(A, B, lower):
             K[rows, : tile.shape[1]] = tile
         return K
 
     @one_blas_thread()
-    def product(self, A: NDArray, B: NDArray, weights: NDArray) -> NDArray:
+    def product(self, A: np.ndarray, B: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """``matrix(A, B) @ weights``, without ever holding the matrix."""
         return np.concatenate([tile @ weights for _, tile in self._tiles(A, B)])
 
-    def _tiles(self, A: NDArray, B: NDArray, lower: bool = False) -> Tiles:
+    def _tiles(self, A: np.ndarray, B: np.ndarray, lower: bool = False) -> Tiles:
         name, gamma, degree, coef0 = self
         if name == "rbf":
             return _gaussian_tiles(A, B, gamma, lower)
@@ -47,7 +46,7 @@ class Kernel(NamedTuple):
         raise ValueError(f"kernel must be one of {KERNELS}; got {name!r}.")
 
 
-def _gaussian_tiles(A: NDArray, B: NDArray, gamma: float, lower: bool) -> Tiles:
+def _gaussian_tiles(A: np.ndarray, B: np.ndarray, gamma: float, lower: bool) -> Tiles:
     """exp(-gamma |a - b|²), Eq. (4.3) and (5.1)."""
     left, right = distance_factors(A, B)  # left @ right holds the squared distances
     radius_a, radius_b = np.sqrt(left[:, -1].max()), np.sqrt(right[-2].max())
@@ -65,12 +64,12 @@ def gaussian(sigma: float) -> Kernel:
     return Kernel("rbf", 0.5 / min(max(float(sigma), 1e-100), 1e100) ** 2)
 
 
-def exp_in_place(exponents: NDArray, lowest: float = MIN_EXPONENT) -> NDArray:
+def exp_in_place(exponents: np.ndarray, lowest: float = MIN_EXPONENT) -> np.ndarray:
     """Overwrite the exponents of Gaussians, which are at most zero but for rounding, with their values."""
     return np.exp(exponents.clip(lowest, 0, out=exponents), out=exponents)
 
 
-def largest_entry(matrix: NDArray) -> float:
+def largest_entry(matrix: np.ndarray) -> float:
     """The largest entry of a kernel or scatter matrix, which lies on its diagonal; 1 if all are zero."""
     largest = float(matrix.diagonal().max())
     if not np.isfinite(largest):
@@ -78,6 +77,6 @@ def largest_entry(matrix: NDArray) -> float:
     return largest or 1
 
 
-def rounding_level(matrix: NDArray) -> float:
+def rounding_level(matrix: np.ndarray) -> float:
     """The size below which an eigenvalue of a kernel or scatter matrix cannot be told from zero."""
     return ROUNDING * len(matrix) * largest_entry(matrix)

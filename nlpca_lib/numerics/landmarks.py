@@ -7,7 +7,6 @@ a block at a time. The centres of an RBF network are landmarks too.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 
 from .axes import leading_eigenpairs
@@ -21,7 +20,7 @@ BLOCK_ROWS = 2048
 class Landmarks:
     """The space that the mapped `rows` span. Its `basis` holds the weights of orthonormal directions."""
 
-    def __init__(self, rows: NDArray, kernel: Kernel) -> None:
+    def __init__(self, rows: np.ndarray, kernel: Kernel) -> None:
         self.rows, self.kernel = rows, kernel
         K = kernel.matrix(rows, rows)
         tolerance = RANK_TOLERANCE * largest_entry(K)
@@ -30,11 +29,11 @@ class Landmarks:
         if rank:
             self.basis[pivots[:rank] - 1] = np.triu(linalg.lapack.dtrtri(factor[:rank, :rank])[0])
 
-    def features(self, X: NDArray) -> NDArray:
+    def features(self, X: np.ndarray) -> np.ndarray:
         """The coordinates of the mapped rows of X in the basis."""
         return self.kernel.matrix(X, self.rows) @ self.basis
 
-    def principal_axes(self, X: NDArray, count: int) -> tuple[NDArray, NDArray]:
+    def principal_axes(self, X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The mapped rows' scatter along each leading axis, and its weights; zero where there is no axis."""
         without_targets = Examples(X, X[:, :0], np.ones(len(X)))
         _, scatter, _, rounding = self._moments(without_targets)
@@ -45,7 +44,9 @@ class Landmarks:
         weights[:, :rank] = self.basis @ axes[:, :rank]
         return values, weights
 
-    def least_squares(self, examples: Examples, ridge: float, relative: bool = False) -> tuple[NDArray, ...]:
+    def least_squares(
+        self, examples: Examples, ridge: float, relative: bool = False
+    ) -> tuple[np.ndarray, ...]:
         """The w and b that minimise Eq. (5.11), Σ_i u_i (targets_i - k(x_i, landmarks) w - b)² + ρ wᵀKw.
 
         K is the landmarks' own kernel matrix. A ``relative`` ridge is in units of the mapped rows' variance.
@@ -74,7 +75,7 @@ class Landmarks:
         mean = total / examples.sample_weight.sum()
         return mean, squares - np.outer(total, mean), products, rounding_level(squares)
 
-    def _least_squares_by_qr(self, examples: Examples) -> tuple[NDArray, ...]:
+    def _least_squares_by_qr(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
         """With no ridge, the answer rests on small differences between units, which a scatter loses."""
         size = 1 + len(self.rows)
         R = np.empty((0, size + examples.targets.shape[1]))
@@ -92,7 +93,9 @@ def _blocks(examples: Examples) -> Iterator[tuple]:
         yield X, targets, np.sqrt(sample_weight)[:, None]
 
 
-def held_out_outputs(features: NDArray, examples: Examples, ridges: NDArray, groups: NDArray) -> NDArray:
+def held_out_outputs(
+    features: np.ndarray, examples: Examples, ridges: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
     """Each row's output had its group been left out of the fit, of shape (n_ridges, n_rows, n_targets).
 
     Nothing is refitted. The fitted outputs are H @ targets, and a group g left out has residuals

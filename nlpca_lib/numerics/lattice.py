@@ -1,14 +1,13 @@
 """The grid of a Kohonen map, and sums over its neighbourhoods."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 TOPOLOGIES = ("rectangular", "hexagonal")
 NEIGHBOUR_DISTANCE = 1.01
 
 
-def neighbours(positions: NDArray) -> NDArray:
+def neighbours(positions: np.ndarray) -> np.ndarray:
     """The pairs of units that lie side by side, of shape (n_pairs, 2)."""
     return KDTree(positions).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
 
@@ -29,11 +28,11 @@ class Lattice:
         self._places = row * len(xs) + column
         self._exponents = [-0.5 * np.subtract.outer(axis, axis) ** 2 for axis in (ys, xs)]
 
-    def tally(self, units: NDArray, values: NDArray | None = None) -> NDArray:
+    def tally(self, units: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
         """How often each unit is listed, or the sum of its values, in the grid's shape."""
         return np.bincount(units, values, self.size).reshape(self.shape)
 
-    def neighbourhood_sums(self, values: NDArray, units: NDArray, radius: float) -> NDArray:
+    def neighbourhood_sums(self, values: np.ndarray, units: np.ndarray, radius: float) -> np.ndarray:
         """For every unit k, the sum over i of h(k, units[i]) values[i], with the h of Eq. (6.2).
 
         Values are first summed per unit. A Gaussian is the product of one in y and one in x, so two small

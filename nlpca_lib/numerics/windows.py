@@ -1,7 +1,6 @@
 """Sums of values under Gaussian windows, Σ_i β_i(x) values_i: all the work of a PNN or a GRNN."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .distances import distance_factors, product_tiles
 from .kernels import exp_in_place, gaussian
@@ -13,12 +12,12 @@ MIN_SINGLE_EXPONENT = -60.0
 
 @one_blas_thread()
 def window_sums(
-    queries: NDArray,
-    X: NDArray,
-    values: NDArray,
-    sigmas: NDArray,
-    groups: tuple | None = None,
-) -> NDArray:
+    queries: np.ndarray,
+    X: np.ndarray,
+    values: np.ndarray,
+    sigmas: np.ndarray,
+    groups: tuple[np.ndarray, np.ndarray] | None = None,
+) -> np.ndarray:
     """The sums at every width from one set of distances, of shape (n_sigmas, n_queries, n_values).
 
     Each query's sums carry a factor that makes its nearest row count 1. So nothing underflows, and the
@@ -38,7 +37,7 @@ def window_sums(
     return sums
 
 
-def clearly_largest(queries: NDArray, X: NDArray, values: NDArray, sigma: float) -> NDArray:
+def clearly_largest(queries: np.ndarray, X: np.ndarray, values: np.ndarray, sigma: float) -> np.ndarray:
     """Which of each query's sums is the largest, where quick bounds settle that, and otherwise -1."""
     if len(queries) * len(X) < MIN_SCREENED_PAIRS:
         return np.full(len(queries), -1)
@@ -50,7 +49,9 @@ def clearly_largest(queries: NDArray, X: NDArray, values: NDArray, sigma: float)
 
 @one_blas_thread()
 @np.errstate(over="ignore", invalid="ignore")
-def window_sum_bounds(queries: NDArray, X: NDArray, values: NDArray, sigma: float) -> tuple[NDArray, NDArray]:
+def window_sum_bounds(
+    queries: np.ndarray, X: np.ndarray, values: np.ndarray, sigma: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Bounds below and above the sums, for values in [0, 1], from single precision in half the time.
 
     Where that overflows, the bounds are infinite or NaN.

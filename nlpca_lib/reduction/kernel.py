@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.linalg import null_space
 from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted
@@ -51,12 +51,12 @@ class _KernelProjection(Reduction):
         self.fit_transform(X, y)
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """Scores of the rows, of shape (n_rows, n_components), centred with the training mean."""
         sums = self._kernel.product(new_rows(self, X) - self._origin, self.landmarks_, self.dual_coef_)
         return sums - self.offset_  # Eq. (4.8)
 
-    def _choose_kernel(self, X: NDArray) -> NDArray:
+    def _choose_kernel(self, X: np.ndarray) -> np.ndarray:
         """Check the settings and fix the kernel of Eq. (4.3). Returns the rows as the kernel sees them."""
         check_scalar(self.degree, "degree", Integral, min_val=1)
         if self.kernel == "poly" and not 0 <= self.coef0 < np.inf:
@@ -73,7 +73,7 @@ class _KernelProjection(Reduction):
         self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
         return X - self._origin
 
-    def _choose_landmarks(self, X: NDArray) -> bool:
+    def _choose_landmarks(self, X: np.ndarray) -> bool:
         """Keep the rows over which the sum of Eq. (4.8) will run. Returns whether that is all of them."""
         count = self.n_landmarks
         if count == "auto":
@@ -86,7 +86,7 @@ class _KernelProjection(Reduction):
         self.landmarks_ = np.random.default_rng(self.random_state).choice(X, int(count), replace=False)
         return False
 
-    def _keep(self, alpha: NDArray, sums: NDArray) -> NDArray:
+    def _keep(self, alpha: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """Store the directions, given the sums of the training rows, and return those rows' scores."""
         mean = sums.mean(axis=0)
         scores = sums - mean
@@ -143,7 +143,7 @@ class KernelPCA(_KernelProjection):
     random_state: int | None = 0
 
     @one_blas_thread()
-    def fit_transform(self, X: ArrayLike, y: object = None) -> NDArray:
+    def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
         """Find the components of X and return its scores."""
         data = training_rows(self, X, ensure_min_samples=2)
         rows = self._choose_kernel(data)
@@ -169,7 +169,7 @@ class KernelPCA(_KernelProjection):
         self._loadings = scores.T @ (data - self._mean) / np.where(values > 0, values, 1)[:count, None]
         return scores
 
-    def inverse_transform(self, X: ArrayLike) -> NDArray:
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """Rows estimated from their scores by least squares: PCA's reconstruction, for a linear kernel."""
         check_is_fitted(self)
         return check_array(X) @ self._loadings + self._mean
@@ -216,7 +216,7 @@ class KernelLDA(_KernelProjection, Discriminants):
     random_state: int | None = 0
 
     @one_blas_thread()
-    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray:
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
         """Find the directions that part the classes y, and return the scores of X."""
         data, codes = labelled_rows(self, X, y, ensure_min_samples=2)
         rows, count = self._choose_kernel(data), self._count_components()

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import betainc
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
@@ -50,7 +50,7 @@ class Discriminants(BaseEstimator):
 class _Projection(Reduction):
     """Subtracts `mean_` and projects on the rows of `components_`."""
 
-    def transform(self, X: ArrayLike) -> NDArray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """Scores of the rows of X, of shape (n_rows, n_components)."""
         return (new_rows(self, X) - self.mean_) @ self.components_.T  # Eq. (1.6)
 
@@ -97,7 +97,7 @@ class PCA(_Projection):
         self.explained_variance_ratio_ = shares[:kept]
         return self
 
-    def inverse_transform(self, X: ArrayLike) -> NDArray:
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The rows, in the original columns, that the scores X stand for."""
         check_is_fitted(self, "components_")
         scores = check_array(X, dtype=float)
@@ -105,7 +105,7 @@ class PCA(_Projection):
             raise ValueError(f"Expected {self.n_components_} scores per row; got {scores.shape[1]}.")
         return scores @ self.components_ + self.mean_  # Eq. (1.6)
 
-    def _count_components(self, shares: NDArray) -> int:
+    def _count_components(self, shares: np.ndarray) -> int:
         asked, limit = self.n_components, len(shares)
         if asked is None:
             return limit
@@ -176,14 +176,14 @@ class LDA(_Projection, Discriminants):
         return self
 
 
-def _between_and_within(centred: NDArray, codes: NDArray) -> tuple[NDArray, NDArray]:
+def _between_and_within(centred: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each class's mean times the root of its size, and each row's offset from its class's mean."""
     sizes = np.bincount(codes)
     means = np.array([centred[codes == code].mean(axis=0) for code in range(len(sizes))])
     return np.sqrt(sizes)[:, None] * means, centred - means[codes]
 
 
-def _usable_columns(rows: NDArray, codes: NDArray) -> NDArray:
+def _usable_columns(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Which columns vary enough to be given a weight.
 
     A weight is divided by its column's spread. So a column that barely moves in the training rows would get
@@ -209,7 +209,7 @@ def _usable_columns(rows: NDArray, codes: NDArray) -> NDArray:
     return usable if usable.any() else varies
 
 
-def _sphering(standard: NDArray, residuals: NDArray) -> NDArray:
+def _sphering(standard: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """The matrix that gives the within-class residuals unit covariance, inside the span of the data."""
     total, axes = principal_axes(standard)
     span = axes[total > NEGLIGIBLE * total[0]].T
@@ -221,7 +221,7 @@ def _sphering(standard: NDArray, residuals: NDArray) -> NDArray:
     return span @ axes.T / np.sqrt(within / len(standard))
 
 
-def _shrinkage(residuals: NDArray, scatter: NDArray) -> float:
+def _shrinkage(residuals: np.ndarray, scatter: np.ndarray) -> float:
     """Ledoit and Wolf's weight, from the scatter's eigenvalues: no columns × columns matrix is made."""
     n_rows, n_columns = residuals.shape
     size = np.sum((scatter / n_rows) ** 2)

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.stats import kurtosis, mode, skew
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array, check_consistent_length
@@ -131,7 +131,7 @@ def explain_curvature(
     return Curvature(cause, names, test, partial(_held_out_gain, rows, folds, random_state))
 
 
-def _find_cause(rows: NDArray, classes: NDArray, pvalue: float, seed: int | None) -> tuple[str, list]:
+def _find_cause(rows: np.ndarray, classes: np.ndarray, pvalue: float, seed: int | None) -> tuple[str, list]:
     """The cause, and the positions of the skewed columns."""
     curved = pvalue <= LEVEL
     if not curved and nonlinearity_test(rows, 19, seed, null="gaussian", max_rows=300).pvalue > LEVEL:
@@ -151,7 +151,7 @@ def _find_cause(rows: NDArray, classes: NDArray, pvalue: float, seed: int | None
     return "straight", []
 
 
-def _skewed_columns(rows: NDArray) -> list[int]:
+def _skewed_columns(rows: np.ndarray) -> list[int]:
     """The columns that differ from their normal scores by more than chance allows, worst first."""
     varying = np.flatnonzero(np.ptp(rows, axis=0))
     standard = StandardScaler().fit_transform(rows[:, varying])
@@ -163,7 +163,7 @@ def _skewed_columns(rows: NDArray) -> list[int]:
     return misfit[has_tail & beyond_chance].sort_values(ascending=False).index.tolist()
 
 
-def _classes_apart(rows: NDArray, classes: NDArray) -> list[NDArray]:
+def _classes_apart(rows: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:
     """The rows of each class that is large enough, largest first; none if the classes do not differ much."""
     labelled = classes >= 0
     sizes = pd.Series(classes[labelled]).value_counts()
@@ -174,7 +174,7 @@ def _classes_apart(rows: NDArray, classes: NDArray) -> list[NDArray]:
     return []
 
 
-def _bends_inside(parts: list[NDArray], inside: NDArray, seed: int | None) -> bool:
+def _bends_inside(parts: list[np.ndarray], inside: np.ndarray, seed: int | None) -> bool:
     """Whether one of the three largest classes bends, or all do together once laid on top of each other."""
     # Laying classes together would part a column's tied values by class, and so make clusters.
     untied = np.all([_has_few_ties(part) for part in parts], axis=0)
@@ -188,16 +188,16 @@ def _bends_inside(parts: list[NDArray], inside: NDArray, seed: int | None) -> bo
     return False
 
 
-def _has_few_ties(rows: NDArray) -> NDArray:
+def _has_few_ties(rows: np.ndarray) -> np.ndarray:
     """For each column, whether its commonest value is repeated in at most a tenth of the rows."""
     return mode(rows).count - 1 <= len(rows) / 10
 
 
-def _standardise(column: NDArray, known: NDArray) -> NDArray:
+def _standardise(column: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (column - known.mean()) / known.std()
 
 
-def _unskew(column: NDArray, known: NDArray) -> NDArray:
+def _unskew(column: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Normal scores, read off the sorted training values. Unlike a power, they also tame outliers."""
     return np.interp(column, known, normal_scores(known[:, None])[:, 0])
 
@@ -207,10 +207,10 @@ def _no_gain(transform: Callable) -> Interval:
 
 
 @one_blas_thread()
-def _held_out_gain(rows: NDArray, folds: Folds, seed: int | None, transform: Callable) -> Interval:
+def _held_out_gain(rows: np.ndarray, folds: Folds, seed: int | None, transform: Callable) -> Interval:
     """NLPCA's first mode against PCA's on held-out rows, in points of the transformed columns' variance."""
 
-    def gain(train: NDArray, test: NDArray) -> float:
+    def gain(train: np.ndarray, test: np.ndarray) -> float:
         columns = []
         for column in rows.T:
             known = np.sort(column[train][~np.isnan(column[train])])

@@ -6,7 +6,6 @@ Every function takes a stack of tables, of shape (tables, columns, rows), whose 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 COMPONENTS = 4  # leading principal components that curves follow or go round
 SQUASH = 0.7  # powers are of tanh(0.7 u), so that a far row counts little more than a near one
@@ -16,12 +15,12 @@ TINY = 1e-9
 class Bends(NamedTuple):
     """What some curves gain. Each field has the shape (tables, curves)."""
 
-    removed: NDArray  # the share of some scatter that the curve removes
-    anyway: NDArray  # the share that it would remove from an endless Gaussian table
-    scatter: NDArray  # that scatter, as a share of the whole variance
+    removed: np.ndarray  # the share of some scatter that the curve removes
+    anyway: np.ndarray  # the share that it would remove from an endless Gaussian table
+    scatter: np.ndarray  # that scatter, as a share of the whole variance
 
 
-def measure_bends(tables: NDArray, least_loop: float = 0) -> Bends:
+def measure_bends(tables: np.ndarray, least_loop: float = 0) -> Bends:
     """Arches along the components, arches and waves along the columns, and loops.
 
     A loop that removes less than `least_loop` counts as no more unusual than one that removes just that.
@@ -37,7 +36,7 @@ def measure_bends(tables: NDArray, least_loop: float = 0) -> Bends:
     return Bends(*np.concatenate([*arches, *waves, loops], axis=-1))
 
 
-def _polynomials(u: NDArray, x: NDArray, degree: int) -> list[Bends]:
+def _polynomials(u: np.ndarray, x: np.ndarray, degree: int) -> list[Bends]:
     """Regress all the columns x on a polynomial in each standard score u, for each degree from 2 up."""
     n_columns, n_rows = x.shape[1:]
 
@@ -68,7 +67,7 @@ def _polynomials(u: NDArray, x: NDArray, degree: int) -> list[Bends]:
     return bends
 
 
-def _loops(components: NDArray, shares: NDArray, least: float) -> Bends:
+def _loops(components: np.ndarray, shares: np.ndarray, least: float) -> Bends:
     """A circle in each plane of two standard components, whose variance there is 2."""
     first, second = np.triu_indices(components.shape[1], 1)
     radius = np.sqrt(components[:, first] ** 2 + components[:, second] ** 2).mean(axis=-1)
@@ -77,7 +76,7 @@ def _loops(components: NDArray, shares: NDArray, least: float) -> Bends:
     return Bends(removed, anyway, shares[:, first] + shares[:, second])
 
 
-def strongest_gains(bends: Bends) -> NDArray:
+def strongest_gains(bends: Bends) -> np.ndarray:
     """For each table, the gain of its most unusual curve, put on the scale of the first table's.
 
     By chance alone some curves gain more than others, so each is judged against its own kind in all tables.

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 
-def one_per_group(groups: ArrayLike | None, n_rows: int, rng: np.random.Generator) -> NDArray:
+def one_per_group(groups: ArrayLike | None, n_rows: int, rng: np.random.Generator) -> np.ndarray:
     """Positions of one random row of each group, shuffled. A row whose group is missing stands alone."""
     order = rng.permutation(n_rows)
     if groups is None:
@@ -19,7 +19,7 @@ def one_per_group(groups: ArrayLike | None, n_rows: int, rng: np.random.Generato
     return order[counted.to_numpy()]
 
 
-def without_copies(rows: NDArray) -> NDArray:
+def without_copies(rows: np.ndarray) -> np.ndarray:
     """Positions, in order, of the rows that are not copies of an earlier one.
 
     In columns of few values different people can give the same row, and dropping those would hollow out
@@ -39,8 +39,8 @@ def without_copies(rows: NDArray) -> NDArray:
 
 
 def independent_rows(
-    rows: NDArray, groups: ArrayLike | None, limit: int, rng: np.random.Generator
-) -> NDArray:
+    rows: np.ndarray, groups: ArrayLike | None, limit: int, rng: np.random.Generator
+) -> np.ndarray:
     """Positions of at most `limit` rows, none of them empty, a copy, or in the group of another."""
     chosen = one_per_group(groups, len(rows), rng)
     empty = np.isnan(rows).all(axis=1)

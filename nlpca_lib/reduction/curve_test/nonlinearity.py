@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_array, check_scalar
 
@@ -50,7 +50,7 @@ class NonlinearityResult:
 
     statistic: float
     pvalue: float
-    null_distribution: NDArray
+    null_distribution: np.ndarray
     linear: float
     n_rows: int
 
@@ -122,8 +122,8 @@ def nonlinearity_test(
 
 
 def _evidence(
-    rows: NDArray, groups: ArrayLike | None, null: str, limit: int, rng: np.random.Generator
-) -> NDArray:
+    rows: np.ndarray, groups: ArrayLike | None, null: str, limit: int, rng: np.random.Generator
+) -> np.ndarray:
     """The rows and columns that are tested, with no gaps left."""
     if null == "gaussian":
         if groups is not None:
@@ -136,12 +136,12 @@ def _evidence(
     return fill_straight(rows[:, graded_columns(rows, rng)], rng)
 
 
-def _require_rows(rows: NDArray, kind: str) -> None:
+def _require_rows(rows: np.ndarray, kind: str) -> None:
     if len(rows) < MIN_ROWS:
         raise ValueError(f"The test needs at least {MIN_ROWS} {kind}, one per group; got {len(rows)}.")
 
 
-def graded_columns(rows: NDArray, rng: np.random.Generator) -> NDArray:
+def graded_columns(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Positions of the columns with more than two values; in a very wide table, of those that vary most.
 
     Two values cannot bend, and the 0/1 columns of one set of categories would pass for clusters.
@@ -153,12 +153,12 @@ def graded_columns(rows: NDArray, rng: np.random.Generator) -> NDArray:
     return np.sort(largest_first[:MAX_COLUMNS])
 
 
-def _pvalue(gains: NDArray) -> float:
+def _pvalue(gains: np.ndarray) -> float:
     """The share of the tables that reach the first one's gain, itself included."""
     return float(np.mean(gains >= gains[0] - NO_GAIN))  # Eq. (10.1)
 
 
-def _default_gains(rows: NDArray, n_null: int, rng: np.random.Generator) -> NDArray:
+def _default_gains(rows: np.ndarray, n_null: int, rng: np.random.Generator) -> np.ndarray:
     """The gains of simple curves: on the rows, then on the kind of null table that is harder to beat."""
     scores = normal_scores(rows)
     gains = _simple_gains(scores, copula_null(scores, rng), n_null)
@@ -171,14 +171,14 @@ def _default_gains(rows: NDArray, n_null: int, rng: np.random.Generator) -> NDAr
     return max(gains, _simple_gains(standard, draw_flat, n_null, least_loop=HOLLOW), key=_pvalue)
 
 
-def _batches(rows: NDArray, draw: Draw, n_null: int, size: int) -> Iterator[NDArray]:
+def _batches(rows: np.ndarray, draw: Draw, n_null: int, size: int) -> Iterator[np.ndarray]:
     """The data as a stack of one, and then the null tables, `size` at a time."""
     yield rows.T[None]
     for start in range(0, n_null, size):
         yield draw(min(size, n_null - start))
 
 
-def _simple_gains(rows: NDArray, draw: Draw, n_null: int, least_loop: float = 0) -> NDArray:
+def _simple_gains(rows: np.ndarray, draw: Draw, n_null: int, least_loop: float = 0) -> np.ndarray:
     """The gain of the most unusual simple curve: on the rows, then on each null table."""
     batches = _batches(rows, draw, n_null, 1 + BATCH_CELLS // rows.size)
     measured = [measure_bends(tables, least_loop) for tables in batches]
@@ -186,14 +186,14 @@ def _simple_gains(rows: NDArray, draw: Draw, n_null: int, least_loop: float = 0)
 
 
 def _network_gains(
-    rows: NDArray, n_null: int, null: str, model: NLPCA | None, rng: np.random.Generator
-) -> NDArray:
+    rows: np.ndarray, n_null: int, null: str, model: NLPCA | None, rng: np.random.Generator
+) -> np.ndarray:
     """The gain of a network's first mode over the first component: on the rows, then on each null table."""
     recipe = quick_recipe(len(rows)) if model is None else _first_mode_of(model, rows.shape)
     frame = Frame.of(rows, recipe.prefilter)
     x = frame.enter(rows)
 
-    def draw(count: int) -> NDArray:
+    def draw(count: int) -> np.ndarray:
         if null == "gaussian":
             return straight_tables(x.var(axis=1), len(rows), count, rng)
         tables = copula_null(rows - frame.centre, rng)(count) / frame.scale

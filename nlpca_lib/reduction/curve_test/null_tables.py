@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.special import ndtri
 from scipy.stats import kurtosis, rankdata, shapiro
@@ -23,23 +22,23 @@ SHEET_SHARE = 0.03  # a component with less of the variance is noise, and no sid
 EVEN = -0.8  # an excess kurtosis below this is nearer a uniform spread's, -1.2, than a Gaussian's, 0
 MAX_BOW = 3.5  # standard errors of a correlation
 
-Draw = Callable[[int], NDArray]  # gives that many new tables
+Draw = Callable[[int], np.ndarray]  # gives that many new tables
 
 
-def normal_scores(rows: NDArray) -> NDArray:
+def normal_scores(rows: np.ndarray) -> np.ndarray:
     """Each column made as nearly standard normal as its ties allow, with its order kept."""
     scores = ndtri(rankdata(rows, axis=0) / (len(rows) + 1))  # Eq. (10.2)
     return (scores - scores.mean(axis=0)) / scores.std(axis=0)
 
 
-def with_values(tables: NDArray, rows: NDArray) -> NDArray:
+def with_values(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Give each column of each table the values of that column of `rows`, in the table's own order."""
     result = np.empty_like(tables)
     np.put_along_axis(result, tables.argsort(axis=-1), np.sort(rows.T)[None], axis=-1)
     return result
 
 
-def copula_root(scores: NDArray, n_trials: int, rng: np.random.Generator) -> NDArray:
+def copula_root(scores: np.ndarray, n_trials: int, rng: np.random.Generator) -> np.ndarray:
     """The matrix that mixes uncorrelated Gaussian columns so that they end up correlated like `scores`.
 
     Taking on tied values weakens a correlation, so trial tables show how much stronger it must start.
@@ -57,14 +56,14 @@ def copula_root(scores: NDArray, n_trials: int, rng: np.random.Generator) -> NDA
     return root
 
 
-def copula_null(rows: NDArray, rng: np.random.Generator, n_trials: int = TRIAL_TABLES) -> Draw:
+def copula_null(rows: np.ndarray, rng: np.random.Generator, n_trials: int = TRIAL_TABLES) -> Draw:
     """Tables with the columns' own values, and the correlations of their normal scores."""
     root = copula_root(normal_scores(rows), n_trials, rng)
     ones = np.ones(root.shape[1])
     return lambda count: with_values(root @ straight_tables(ones, len(rows), count, rng), rows)
 
 
-def flat_null(standard: NDArray, rng: np.random.Generator) -> Draw | None:
+def flat_null(standard: np.ndarray, rng: np.random.Generator) -> Draw | None:
     """Tables like a line or a sheet that is not Gaussian, if the rows could be one; otherwise None.
 
     Such rows are flat as they stand, yet their ranks bend. They are a linear mixture of independent
@@ -89,14 +88,14 @@ def flat_null(standard: NDArray, rng: np.random.Generator) -> Draw | None:
     elif not _is_uneven_line(sources):
         return None
 
-    def draw(n_tables: int) -> NDArray:
+    def draw(n_tables: int) -> np.ndarray:
         tables = mixing @ rng.permuted(np.broadcast_to(sources, (n_tables, *sources.shape)), axis=-1)
         return tables / tables.std(axis=-1, keepdims=True)
 
     return draw
 
 
-def _is_flat_sheet(sides: NDArray, components: NDArray) -> bool:
+def _is_flat_sheet(sides: np.ndarray, components: np.ndarray) -> bool:
     """Whether the two evenest of these standard columns fill a square, over which no component bows."""
     n_rows = len(sides)
     plane = sides[:, kurtosis(sides).argsort()[:2]]
@@ -112,13 +111,13 @@ def _is_flat_sheet(sides: NDArray, components: NDArray) -> bool:
     return even and filled and np.abs(bows).max() < MAX_BOW / np.sqrt(n_rows)
 
 
-def _is_uneven_line(components: NDArray) -> bool:
+def _is_uneven_line(components: np.ndarray) -> bool:
     """Whether the first component has twice the variance of the second, and is plainly not normal."""
     first, second = components[:2]
     return first.var() > 2 * second.var() and shapiro(first[:1000]).pvalue < 0.001
 
 
-def fill_straight(rows: NDArray, rng: np.random.Generator) -> NDArray:
+def fill_straight(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Fill each gap with one of its column's values, drawn as if the table were straight.
 
     A gap takes its value from the row of a copula table for which the other cells predict the same.
@@ -144,7 +143,7 @@ def fill_straight(rows: NDArray, rng: np.random.Generator) -> NDArray:
     return filled
 
 
-def _nearest(offered: NDArray, wanted: NDArray, rng: np.random.Generator) -> NDArray:
+def _nearest(offered: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """For each wanted value, the position of a random one among its equals and the nearest on either side."""
     order = offered.argsort(kind="stable")
     below = offered[order].searchsorted(wanted - TIE) - 1

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .curvature import passes_gate
 from .fit import NEGLIGIBLE_ERROR, Recipe, fit_curve
@@ -33,7 +32,7 @@ def for_noise(recipe: Recipe, unexplained: float, rows: int) -> Recipe:
 
 
 def fit_tested_curve(
-    rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: NDArray
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: np.ndarray
 ) -> tuple[Mode, Training]:
     """A curve if it gains more than it would on straight tables, and otherwise principal components.
 
@@ -52,7 +51,7 @@ def fit_tested_curve(
 
 
 def fit_winding_curve(
-    rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: NDArray
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: np.ndarray
 ) -> tuple[Mode, Training]:
     """The tested curve or, if the rows follow a thin path that it misses, a larger network along it."""
     mode, training = fit_tested_curve(rows, frame, recipe, rng, independent)

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_scalar
@@ -40,10 +40,10 @@ class CurveBands:
     level : float
     """
 
-    scores: NDArray
-    curve: NDArray
-    lower: NDArray
-    upper: NDArray
+    scores: np.ndarray
+    curve: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
     level: float
 
 
@@ -124,14 +124,14 @@ def _widening(n_rows: float, level: float) -> float:
     return np.sqrt(n / (n - 1)) * stdtrit(n - 1, tail) / ndtri(tail)
 
 
-def _members(groups: ArrayLike | None, rows: NDArray) -> list[NDArray]:
+def _members(groups: ArrayLike | None, rows: np.ndarray) -> list[np.ndarray]:
     """The positions of each group's rows. A row whose group is missing stands alone."""
     keys = pd.Series(np.arange(len(rows)) if groups is None else groups)
     check_consistent_length(keys, rows)
     return [*keys.groupby(keys.to_numpy()).indices.values(), *np.flatnonzero(keys.isna())[:, None]]
 
 
-def _resample(members: list[NDArray], n_rows: int, rng: np.random.Generator) -> NDArray:
+def _resample(members: list[np.ndarray], n_rows: int, rng: np.random.Generator) -> np.ndarray:
     """Draw whole groups with replacement, until they hold as many rows as the table does."""
     drawn: list[int] = []
     while len(drawn) < n_rows:
@@ -140,13 +140,13 @@ def _resample(members: list[NDArray], n_rows: int, rng: np.random.Generator) -> 
 
 
 def _refit_curves(
-    rows: NDArray,
-    scores: NDArray,
-    samples: Iterator[NDArray],
+    rows: np.ndarray,
+    scores: np.ndarray,
+    samples: Iterator[np.ndarray],
     hidden: int,
     penalty: float,
     rng: np.random.Generator,
-) -> Iterator[NDArray]:
+) -> Iterator[np.ndarray]:
     """Points along the curve of each sample. The encoder sees the leading components, and all are rebuilt."""
     frame = Frame.of(rows)
     target = frame.enter(rows)

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from .fit import Recipe, search
@@ -35,14 +34,14 @@ def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
     )
 
 
-def whiten(tables: NDArray) -> NDArray:
+def whiten(tables: np.ndarray) -> np.ndarray:
     """From tables (count, rows, columns), tables (count, columns, rows) of uncorrelated standard columns."""
     basis, triangle = np.linalg.qr(tables - tables.mean(axis=1, keepdims=True))
     signs = np.sign(np.linalg.diagonal(triangle))
     return np.sqrt(tables.shape[1]) * signs[..., None] * basis.mT
 
 
-def straight_tables(variances: NDArray, rows: int, count: int, rng: np.random.Generator) -> NDArray:
+def straight_tables(variances: np.ndarray, rows: int, count: int, rng: np.random.Generator) -> np.ndarray:
     """Gaussian tables (count, columns, rows) whose uncorrelated columns have exactly these variances.
 
     Gaussian data of any covariance, given their sample covariance, are distributed exactly like these
@@ -51,7 +50,7 @@ def straight_tables(variances: NDArray, rows: int, count: int, rng: np.random.Ge
     return np.sqrt(variances)[:, None] * whiten(rng.standard_normal((count, rows, len(variances))))
 
 
-def network_gains(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> NDArray:
+def network_gains(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> np.ndarray:
     """Share of each table's variance that the curve explains and the leading components do not.
 
     The tables hold principal components, scaled to a total variance of one.
@@ -60,7 +59,7 @@ def network_gains(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> 
     return np.mean(tables[:, recipe.n_codes :] ** 2, axis=-1).sum(axis=-1) - errors
 
 
-def ordinary_rows(rows: NDArray, width: int, rng: np.random.Generator) -> NDArray:
+def ordinary_rows(rows: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
     """A sample of the rows without copies, and without the one or few that lie wildly far from the rest."""
     sample = shuffled_sample(rows, GATE_ROWS, rng)
     x = Frame.of(sample, width).enter(sample)
@@ -74,7 +73,7 @@ def ordinary_rows(rows: NDArray, width: int, rng: np.random.Generator) -> NDArra
     return sample[leverage <= max(bound, np.sort(leverage)[-2 - n // 100])]
 
 
-def passes_gate(rows: NDArray, n_codes: int, rng: np.random.Generator) -> tuple[bool, float, NDArray]:
+def passes_gate(rows: np.ndarray, n_codes: int, rng: np.random.Generator) -> tuple[bool, float, np.ndarray]:
     """The test at the 5% level, stopped once its answer is plain: (curved, the gain, the null gains)."""
     sample = ordinary_rows(rows, n_codes + QUICK_COLUMNS, rng)
     x = Frame.of(sample, n_codes + QUICK_COLUMNS).enter(sample)

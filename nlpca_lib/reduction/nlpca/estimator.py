@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import StrOptions
@@ -197,7 +197,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         rng = np.random.default_rng(self.random_state)
         fitters = self._fitters(groups, len(rows), rng)
 
-        def find_curve(sample: NDArray, positions: NDArray) -> Modes | None:
+        def find_curve(sample: np.ndarray, positions: np.ndarray) -> Modes | None:
             sample_groups = None if groups is None else np.asarray(groups, dtype=object)[positions]
             first = self._fitters(sample_groups, len(sample), rng)[:1]
             return fit_modes(sample, first, self._recipe(sample.shape), rng).first_curve()
@@ -286,7 +286,9 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         fitters = [fit_tested_loop if self.circular else curve] + later_modes * [curve]
         return [partial(fitter, independent=independent) for fitter in fitters]
 
-    def _independent_rows(self, groups: ArrayLike | None, n_rows: int, rng: np.random.Generator) -> NDArray:
+    def _independent_rows(
+        self, groups: ArrayLike | None, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
         """The positions of one random row of each group."""
         if groups is None:
             return np.arange(n_rows)
@@ -297,7 +299,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ValueError(f"A curve cannot be tested on fewer than 3 groups; got {len(independent)}.")
         return independent
 
-    def _summarise(self, rows: NDArray) -> None:
+    def _summarise(self, rows: np.ndarray) -> None:
         """Set the public attributes."""
         self.training_ = self._modes.trainings
         self._mean = np.nanmean(rows, axis=0)
@@ -317,17 +319,17 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.n_iter_ = max(1, *(training.n_iter for training in self.training_))
         self._n_features_out = self.n_components
 
-    def transform(self, X: ArrayLike) -> NDArray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """Scores of shape (n_rows, n_components). Gaps are first filled as `impute` fills them."""
         rows = self._rows(X)[:, self._seen]
         return self._modes.encode(self._filler.fill(rows))
 
-    def inverse_transform(self, X: ArrayLike) -> NDArray:
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The rows that the scores X stand for. Give only the leading columns to use only those modes."""
         scores = self._scores(X)
         return self._in_all_columns(self._modes.decode(scores))
 
-    def loadings(self, scores: ArrayLike) -> NDArray:
+    def loadings(self, scores: ArrayLike) -> np.ndarray:
         """The slope of the reconstruction in each score, of shape (n_points, n_scores, n_features).
 
         A straight mode has the same loadings everywhere, which are PCA's. A curve's are its direction at
@@ -336,7 +338,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         scores = self._scores(scores)
         return self._in_all_columns(self._modes.slopes(scores, self._nudges[: scores.shape[1]]))
 
-    def project(self, X: ArrayLike) -> NDArray:
+    def project(self, X: ArrayLike) -> np.ndarray:
         """The score of the point of the first curve that is nearest to each row, of shape (n_rows,).
 
         `transform` gives the encoder's score, which is close to this one for rows near the curve.
@@ -346,12 +348,12 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         scores = nearest_along(rows, self._modes.decode(self._knots), self._knots)[:, 0]
         return wrap(scores) if self.circular else scores
 
-    def distance(self, X: ArrayLike) -> NDArray:
+    def distance(self, X: ArrayLike) -> np.ndarray:
         """How far each row lies from the first curve, over its observed cells and in the data's units."""
         nearest = self.inverse_transform(self.project(X)[:, None])
         return np.sqrt(np.nansum((self._rows(X) - nearest) ** 2, axis=1))
 
-    def impute(self, X: ArrayLike) -> NDArray:
+    def impute(self, X: ArrayLike) -> np.ndarray:
         """A copy of X with each NaN replaced by its expected value, given the row's other cells.
 
         A column that was wholly empty in training is left as it is.
@@ -373,10 +375,10 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         )
         return float(1 - error / total) if total else 0.0
 
-    def _rows(self, X: ArrayLike) -> NDArray:
+    def _rows(self, X: ArrayLike) -> np.ndarray:
         return new_rows(self, X, ensure_all_finite="allow-nan")
 
-    def _scores(self, X: ArrayLike) -> NDArray:
+    def _scores(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         scores = check_array(X, dtype=float)
         if scores.shape[1] > self._n_features_out:
@@ -385,7 +387,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             )
         return scores
 
-    def _in_all_columns(self, values: NDArray) -> NDArray:
+    def _in_all_columns(self, values: np.ndarray) -> np.ndarray:
         """Put the empty columns back, as NaN."""
         whole = np.full((*values.shape[:-1], len(self._seen)), np.nan)
         whole[..., self._seen] = values

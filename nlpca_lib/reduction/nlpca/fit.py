@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...network.delta_rule import Network
 from ..linear import NEGLIGIBLE
@@ -32,15 +31,15 @@ class Autoencoder(Network):
         sizes = [columns, hidden, n_codes * self.units_per_code, hidden, columns]
         super().__init__(sizes, [activation, self.bottleneck, activation, "identity"])
 
-    def encode(self, weights: NDArray, x: NDArray) -> NDArray:
+    def encode(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
         """What reaches the bottleneck."""
         return self.forward(weights, x, ENCODER)[-1].sigma
 
-    def decode(self, weights: NDArray, codes: NDArray) -> NDArray:
+    def decode(self, weights: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """The reconstruction from these values at the bottleneck."""
         return self.predict(weights, codes, DECODER)
 
-    def errors(self, weights: NDArray, x: NDArray) -> NDArray:
+    def errors(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
         """Eq. (3.1): each run's mean squared error."""
         x = x.repeat(self.copies, axis=-1)
         return 2 * self.loss(weights, self.predict(weights, x) - x)
@@ -68,14 +67,14 @@ class Recipe(Trainer):
 
 
 def run_restarts(
-    network: Autoencoder, tables: NDArray, recipe: Recipe, rng: np.random.Generator
+    network: Autoencoder, tables: np.ndarray, recipe: Recipe, rng: np.random.Generator
 ) -> list[Training]:
     """The error has local minima, so train on each table from several random starts."""
     starts = recipe.start(network, rng, len(tables) * recipe.restarts)
     return recipe.train(network, starts, tables)
 
 
-def split_rows(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+def split_rows(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Shuffle the rows and withhold a share: (training, validation), each (tables, splits, columns, rows)."""
     rows, share = tables.shape[-1], recipe.validation
     withheld = max(1, round(share * rows)) if share else 0
@@ -87,7 +86,7 @@ def split_rows(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> tup
 
 
 def choose_run(
-    network: Autoencoder, runs: Training, training: NDArray, validation: NDArray, reject: bool
+    network: Autoencoder, runs: Training, training: np.ndarray, validation: np.ndarray, reject: bool
 ) -> Training:
     """Reject the runs that do worse on the validation rows than on their own; keep the best that is left."""
     n_training, n_validation = training.shape[-1], validation.shape[-1]
@@ -110,7 +109,7 @@ def choose_run(
     )
 
 
-def failed_to_learn(errors: NDArray, line_share: float) -> NDArray:
+def failed_to_learn(errors: np.ndarray, line_share: float) -> np.ndarray:
     """Runs that leave twice the best one's error, or that trail it and explain clearly less than a line.
 
     A network that learns nothing cannot overfit, so the rejection rule alone would often keep only that one.
@@ -128,7 +127,7 @@ def choose_size(sizes: Sequence[Training], parsimony: float) -> Training:
     return kept._replace(hidden_errors=errors)
 
 
-def search(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> list[Training]:
+def search(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> list[Training]:
     """Those steps in turn, for each x of a stack. A fit has one table, and the test for a curve many."""
     training, validation = split_rows(tables, recipe, rng)
     by_size = []
@@ -140,7 +139,9 @@ def search(tables: NDArray, recipe: Recipe, rng: np.random.Generator) -> list[Tr
     return [choose_size(sizes, recipe.parsimony) for sizes in zip(*by_size, strict=True)]
 
 
-def fit_curve(rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator) -> tuple[Mode, Training]:
+def fit_curve(
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator
+) -> tuple[Mode, Training]:
     """One mode through the rows' principal components, and the record of its choice in the data's units."""
     x = frame.enter(rows)
     (kept,) = search(x[None], recipe, rng)
@@ -157,7 +158,7 @@ def fit_curve(rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Genera
     )
 
 
-def fit_modes(X: NDArray, fitters: Sequence[Callable], recipe: Recipe, rng: np.random.Generator) -> Modes:
+def fit_modes(X: np.ndarray, fitters: Sequence[Callable], recipe: Recipe, rng: np.random.Generator) -> Modes:
     """Eq. (3.4): filter the rows by PCA, then fit each mode to the residual of those before it.
 
     Each mode has a fitter. It is `fit_curve`, or a wrapper of it that first asks whether the rows bend.

@@ -8,7 +8,6 @@ observed cells fit two stretches of the curve, the nearest point alone is often 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
 from ...numerics.distances import nearest, tiles
@@ -35,7 +34,7 @@ class GapFiller:
         The curve. Without one, the model is one Gaussian.
     """
 
-    def __init__(self, rows: NDArray, modes: Modes | None = None) -> None:
+    def __init__(self, rows: np.ndarray, modes: Modes | None = None) -> None:
         spread = rows.std(axis=0)  # every column counts alike here, whatever its unit
         self.unit = np.where(spread > 1e-13 * np.abs(rows[0]), spread, spread.max() or 1.0)
         standard = rows / self.unit
@@ -56,7 +55,7 @@ class GapFiller:
         self.F, self.points = frame.scale * frame.axes.T @ root, np.linalg.solve(root, points.T).T
 
     @one_blas_thread()
-    def fill(self, X: NDArray, rng: np.random.Generator | None = None) -> NDArray:
+    def fill(self, X: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
         """A copy of X with each NaN replaced by its expected value or, given `rng`, by a random draw."""
         filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
         for tile in tiles(len(incomplete), max(self.F.size, len(self.points))):
@@ -65,14 +64,14 @@ class GapFiller:
             filled[incomplete[tile]] = np.where(np.isnan(rows), guesses, rows)
         return filled
 
-    def draw(self, X: NDArray, rng: np.random.Generator) -> NDArray:
+    def draw(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """X with a random draw in each gap. Copies of a row stay copies, and so count once as evidence."""
         _, first, kind = np.unique(
             np.nan_to_num(X, nan=np.inf), axis=0, return_index=True, return_inverse=True
         )
         return self.fill(X[first], rng)[kind]
 
-    def hide_and_fill(self, X: NDArray) -> NDArray:
+    def hide_and_fill(self, X: np.ndarray) -> np.ndarray:
         """Each cell as it is filled when hidden: alone or, in a wide table, with every tenth of its row."""
         filled, turns = np.empty_like(X), np.arange(X.shape[1]) % HIDING_TURNS
         for turn in np.unique(turns):
@@ -80,7 +79,7 @@ class GapFiller:
             filled[:, hidden] = self.fill(np.where(hidden, np.nan, X))[:, hidden]
         return filled
 
-    def _guess(self, rows: NDArray, rng: np.random.Generator | None) -> NDArray:
+    def _guess(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         F, points, identity = self.F, self.points, np.eye(self.F.shape[1])
         # Given a point a, w has covariance C and mean C (a + evidence).
         C = np.linalg.inv(identity + (F.T * ~np.isnan(rows)[:, None, :]) @ F / self.noise)
@@ -97,8 +96,8 @@ class GapFiller:
 
 
 def draw_gaps(
-    X: NDArray, find_curve: Callable[[NDArray, NDArray], Modes | None], rng: np.random.Generator
-) -> NDArray:
+    X: np.ndarray, find_curve: Callable[[np.ndarray, np.ndarray], Modes | None], rng: np.random.Generator
+) -> np.ndarray:
     """Complete the training rows, by fitting and drawing in turn (stochastic EM).
 
     Draws keep the data's scatter. Expected values would pile up and look like structure.

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.preprocessing import scale
 
 from .fit import Autoencoder
@@ -16,7 +15,7 @@ class Hierarchy:
     As in PCA, each score is given mean zero and the variance of what it adds to the reconstruction.
     """
 
-    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: NDArray) -> None:
+    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: np.ndarray) -> None:
         self.frame, self.encoder, self.decoder = frame, encoder, decoder
         codes = encoder(x)
         fits = [decoder(codes * given[:, None]) for given in np.tri(len(codes))]
@@ -25,11 +24,11 @@ class Hierarchy:
         self.origin = codes.mean(axis=1)
         self.stretch = rising_signs(codes, x) * spread / (codes.std(axis=1) + TINY)
 
-    def encode(self, rows: NDArray) -> NDArray:
+    def encode(self, rows: np.ndarray) -> np.ndarray:
         codes = self.encoder(self.frame.enter(rows))
         return (codes.T - self.origin) * self.stretch
 
-    def decode(self, scores: NDArray) -> NDArray:
+    def decode(self, scores: np.ndarray) -> np.ndarray:
         given = scores.shape[1]
         codes = np.zeros((len(self.origin), len(scores)))  # units left out are zero, as in training
         codes[:given] = (scores / self.stretch[:given] + self.origin[:given]).T
@@ -46,7 +45,7 @@ class HierarchicalAutoencoder(Autoencoder):
     bottleneck, mode = "nested", Hierarchy
 
 
-def agreement(modes: Modes, others: list[Modes], rows: NDArray) -> NDArray:
+def agreement(modes: Modes, others: list[Modes], rows: np.ndarray) -> np.ndarray:
     """Each score's lowest absolute correlation with the same score of the other fits.
 
     Networks that rebuild the rows equally well can share them out among their codes in quite different ways.

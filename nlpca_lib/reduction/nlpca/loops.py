@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...network.activations import ACTIVATIONS
 from ...network.delta_rule import Network
@@ -18,17 +17,17 @@ from .trainers import Training
 MAX_HARMONICS = 4
 
 
-def on_circle(angles: NDArray) -> NDArray:
+def on_circle(angles: np.ndarray) -> np.ndarray:
     """The cosines and the sines, as two rows."""
     return np.array([np.cos(angles), np.sin(angles)])
 
 
-def wrap(angles: NDArray) -> NDArray:
+def wrap(angles: np.ndarray) -> np.ndarray:
     """The same angles, from -π to π."""
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 
-def harmonics(angles: NDArray, count: int) -> NDArray:
+def harmonics(angles: np.ndarray, count: int) -> np.ndarray:
     """The rows 1, cos θ, ..., cos(count θ), sin θ, ..., sin(count θ)."""
     phases = np.outer(range(count + 1), angles)
     return np.vstack([np.cos(phases), np.sin(phases[1:])])
@@ -40,7 +39,7 @@ class Waves:
     Generalised cross-validation chooses the number of harmonics. With one, the loop is an ellipse.
     """
 
-    def __init__(self, frame: Frame, ring: Ring, x: NDArray, most: int) -> None:
+    def __init__(self, frame: Frame, ring: Ring, x: np.ndarray, most: int) -> None:
         self.frame, self.ring = frame, ring
         fits, rows = [], x.shape[1]
         for count in range(1, 1 + np.clip(rows // 8, 1, most)):
@@ -51,10 +50,10 @@ class Waves:
             fits.append((criterion, count, W, error))
         _, self.count, self.W, self.unexplained = min(fits)
 
-    def encode(self, rows: NDArray) -> NDArray:
+    def encode(self, rows: np.ndarray) -> np.ndarray:
         return self.ring.angles(self.frame.enter(rows))[:, None]
 
-    def decode(self, scores: NDArray) -> NDArray:
+    def decode(self, scores: np.ndarray) -> np.ndarray:
         return self.frame.leave(self.W @ harmonics(scores[:, 0], self.count))
 
 
@@ -64,7 +63,7 @@ class Loop:
     The score is zero towards the first principal axis and grows towards the second.
     """
 
-    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: NDArray) -> None:
+    def __init__(self, frame: Frame, encoder: Callable, decoder: Callable, x: np.ndarray) -> None:
         self.frame, self.encoder, self.decoder = frame, encoder, decoder
         self.codes = np.linspace(-np.pi, np.pi, KNOTS)  # angles at the bottleneck
         lengths = arc_lengths(decoder(on_circle(self.codes)))
@@ -73,15 +72,15 @@ class Loop:
         self.zero = np.angle(towards[0])
         self.direction = -1 if np.sin(np.angle(towards[1]) - self.zero) < 0 else 1
 
-    def encode(self, rows: NDArray) -> NDArray:
+    def encode(self, rows: np.ndarray) -> np.ndarray:
         return wrap(self.direction * (self._distances(self.frame.enter(rows)) - self.zero))[:, None]
 
-    def decode(self, scores: NDArray) -> NDArray:
+    def decode(self, scores: np.ndarray) -> np.ndarray:
         distances = (self.zero + self.direction * scores[:, 0]) % (2 * np.pi)
         codes = np.interp(distances, self.distances, self.codes)
         return self.frame.leave(self.decoder(on_circle(codes)))
 
-    def _distances(self, x: NDArray) -> NDArray:
+    def _distances(self, x: np.ndarray) -> np.ndarray:
         p, q = self.encoder(x)
         return np.interp(np.arctan2(q, p), self.codes, self.distances)
 
@@ -92,7 +91,7 @@ class CircularAutoencoder(Autoencoder):
     bottleneck, units_per_code, mode = "circle", 2, Loop
 
 
-def start_round(ring: Ring, network: Network, rng: np.random.Generator, count: int) -> NDArray:
+def start_round(ring: Ring, network: Network, rng: np.random.Generator, count: int) -> np.ndarray:
     """Starting weights whose encoder measures the angle round the ring."""
     weights = network.random_weights(rng, count)
     if network.sizes[1] >= 2:
@@ -103,13 +102,15 @@ def start_round(ring: Ring, network: Network, rng: np.random.Generator, count: i
     return weights
 
 
-def fit_loop(rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator) -> tuple[Mode, Training]:
+def fit_loop(
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator
+) -> tuple[Mode, Training]:
     """The circular network, whatever the rows."""
     return fit_curve(rows, frame, replace(recipe, kind=CircularAutoencoder), rng)
 
 
 def fit_tested_loop(
-    rows: NDArray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: NDArray
+    rows: np.ndarray, frame: Frame, recipe: Recipe, rng: np.random.Generator, independent: np.ndarray
 ) -> tuple[Mode, Training]:
     """The plainest loop round the rows' ring, or with no ring the angle of two principal components."""
     x = frame.enter(rows)

@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
@@ -27,10 +26,10 @@ GAP_LIMITS = np.radians([55, 75])
 class Ring(NamedTuple):
     """A plane, and the centre about which angles in it are measured."""
 
-    plane: NDArray  # (2, n_axes)
-    centre: NDArray  # (2, 1)
+    plane: np.ndarray  # (2, n_axes)
+    centre: np.ndarray  # (2, 1)
 
-    def angles(self, x: NDArray) -> NDArray:
+    def angles(self, x: np.ndarray) -> np.ndarray:
         across, up = self.plane @ x - self.centre
         return np.arctan2(up, across)
 
@@ -41,7 +40,7 @@ class Ring(NamedTuple):
         return Ring(turn @ self.plane, turn @ self.centre)
 
 
-def find_ring(x: NDArray, rng: np.random.Generator) -> Ring | None:
+def find_ring(x: np.ndarray, rng: np.random.Generator) -> Ring | None:
     """A ring among the principal components x (n_axes, rows), or None if there is none.
 
     The first two components are the plane to beat. A drift can tilt the loop out of it, so other planes are
@@ -57,7 +56,7 @@ def find_ring(x: NDArray, rng: np.random.Generator) -> Ring | None:
     return tilted if tilted_thickness < thickness / MUCH and not tilted.centre.any() else ring
 
 
-def _widest_ring(x: NDArray, spread: NDArray, rng: np.random.Generator) -> tuple[Ring | None, float]:
+def _widest_ring(x: np.ndarray, spread: np.ndarray, rng: np.random.Generator) -> tuple[Ring | None, float]:
     """The ring with the most variance in the leading components, which have this spread, and its thickness.
 
     A ring must be thinner than 95% of those that the same search finds in a filled disc, the most ring-like
@@ -80,7 +79,7 @@ def _widest_ring(x: NDArray, spread: NDArray, rng: np.random.Generator) -> tuple
     return None, np.inf
 
 
-def _thinnest_rings(z: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+def _thinnest_rings(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From each pair of the axes of z (..., axes, rows), tilt the plane until its ring is thinnest.
 
     The axes are uncorrelated, with variance one, so every ellipse is a circle. Returns the planes, the
@@ -100,7 +99,7 @@ def _thinnest_rings(z: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     return planes, centres, (squares.var(axis=-1) / squares.mean(axis=-1) ** 2)[..., 0]
 
 
-def _null_tables(axes: int, rows: int, rng: np.random.Generator) -> NDArray:
+def _null_tables(axes: int, rows: int, rng: np.random.Generator) -> np.ndarray:
     """A uniform disc beside uniform columns, or a Gaussian cloud, made uncorrelated with variance one."""
     if axes == 2 and rows < FEW_ROWS:
         return whiten(rng.standard_normal((N_NULL, rows, axes)))
@@ -110,20 +109,20 @@ def _null_tables(axes: int, rows: int, rng: np.random.Generator) -> NDArray:
     return whiten(tables)
 
 
-def _likely_centres(y: NDArray, fitted: NDArray) -> list[NDArray]:
+def _likely_centres(y: np.ndarray, fitted: np.ndarray) -> list[np.ndarray]:
     """The mean is the steadier centre. The fitted one comes first if the rows crowd to one side of it."""
     mean = np.zeros_like(fitted)
     about_mean, about_fitted = (np.sum((y - centre) ** 2, axis=0).var() for centre in (mean, fitted))
     return [fitted, mean] if about_fitted < about_mean / MUCH else [mean]
 
 
-def _is_hollow(y: NDArray) -> bool:
+def _is_hollow(y: np.ndarray) -> bool:
     """Whether at most 2% of the rows lie in a central patch that holds 5% of a filled disc's."""
     squares = np.sum(y**2, axis=0)
     return np.mean(squares < 0.1 * squares.mean()) <= 0.02
 
 
-def _goes_round(x: NDArray, angles: NDArray) -> bool:
+def _goes_round(x: np.ndarray, angles: np.ndarray) -> bool:
     """Whether short steps from row to row lead one and a half times round a ring of radius one.
 
     They do on a closed loop, and on cycles that drift. They do not on an arc or on one turn of a helix. The

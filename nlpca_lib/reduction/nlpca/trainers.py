@@ -11,7 +11,6 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...network.delta_rule import Network
 from ...network.descent import descend
@@ -95,18 +94,23 @@ class Training(NamedTuple):
 
     curved: bool = False
     gain: float = np.nan
-    null_gains: NDArray = EMPTY
+    null_gains: np.ndarray = EMPTY
     penalty: float = np.inf
     hidden: int = 0
     hidden_errors: dict[int, float] = {}  # noqa: RUF012 (it is never changed)
-    training_errors: NDArray = EMPTY
-    validation_errors: NDArray = EMPTY
-    weights: NDArray = EMPTY
-    losses: NDArray = EMPTY
-    rejected: NDArray = EMPTY
+    training_errors: np.ndarray = EMPTY
+    validation_errors: np.ndarray = EMPTY
+    weights: np.ndarray = EMPTY
+    losses: np.ndarray = EMPTY
+    rejected: np.ndarray = EMPTY
     chosen: int = 0
     unexplained: float = np.nan
     n_iter: int = 0
+
+    @property
+    def finished(self) -> np.ndarray:
+        """False for each restart that diverged or dropped out of the race."""
+        return np.isfinite(self.losses)
 
     @property
     def all_rejected(self) -> bool:
@@ -123,7 +127,7 @@ class Trainer:
     penalty: float
     penalty_for: Callable[[float], float] | None = None  # revises the penalty, from a heat's best error
 
-    def train(self, network: Network, starts: NDArray, tables: NDArray) -> list[Training]:
+    def train(self, network: Network, starts: np.ndarray, tables: np.ndarray) -> list[Training]:
         """The runs on each table, from starts of shape (tables × restarts, n_weights).
 
         The tables have the shape (tables, splits, columns, rows), with the rows in random order. A table's

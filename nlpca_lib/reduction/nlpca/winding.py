@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spanning_tree
 from scipy.spatial import KDTree
@@ -27,12 +26,12 @@ HEATS = [Heat(2, MAX_ROWS, 8), Heat(1, 1000, 8), Heat(1, 10_000, 4)]
 class Path(NamedTuple):
     """A sample of the rows, each with its place from -1 to 1 along a smooth path."""
 
-    x: NDArray
-    places: NDArray
+    x: np.ndarray
+    places: np.ndarray
     error: float  # the mean squared distance from a row to the path
 
 
-def find_path(x: NDArray, limit: float) -> Path | None:
+def find_path(x: np.ndarray, limit: float) -> Path | None:
     """A path through x (columns, rows) whose error is below `limit`, or None."""
     sample = np.linspace(0, x.shape[1] - 1, min(x.shape[1], MAX_ROWS), dtype=int)
     x = np.unique(x[:, sample].round(TIE), axis=1)
@@ -54,7 +53,7 @@ def find_path(x: NDArray, limit: float) -> Path | None:
     return Path(x, places, error) if error < limit else None
 
 
-def _neighbour_graph(rows: NDArray) -> csr_array:
+def _neighbour_graph(rows: np.ndarray) -> csr_array:
     """Join each row to its nearest neighbours. A spanning tree of longer steps bridges the gaps."""
     lengths, ends = KDTree(rows).query(rows, k=REACH)
     lengths = lengths.round(TIE) + 1e-6  # a length of zero would be no step
@@ -67,7 +66,7 @@ def _neighbour_graph(rows: NDArray) -> csr_array:
     return graph(1 + NEIGHBOURS).maximum(minimum_spanning_tree(graph(REACH)))
 
 
-def _places_between_ends(graph: csr_array) -> NDArray:
+def _places_between_ends(graph: csr_array) -> np.ndarray:
     """Each row's place between the two that are farthest apart along the graph."""
     from_any_row = dijkstra(graph, directed=False, indices=0)
     from_one_end = dijkstra(graph, directed=False, indices=from_any_row.argmax())
@@ -75,14 +74,14 @@ def _places_between_ends(graph: csr_array) -> NDArray:
     return (from_one_end - from_other_end) / from_one_end.max()
 
 
-def even_steps(hidden: int) -> NDArray:
+def even_steps(hidden: int) -> np.ndarray:
     """Weights that make a decoding layer's units overlapping steps, evenly spaced from u = -1 to 1."""
     return 0.35 * hidden * np.column_stack([-np.linspace(-1, 1, hidden), np.ones(hidden)])
 
 
 def start_along(
-    x: NDArray, places: NDArray, network: Network, rng: np.random.Generator, count: int
-) -> NDArray:
+    x: np.ndarray, places: np.ndarray, network: Network, rng: np.random.Generator, count: int
+) -> np.ndarray:
     """Starting weights whose encoder has learnt each row's place."""
     weights = network.random_weights(rng, count)
     encoder = Network(network.sizes[:3], network.activations[:2])
