@@ -56,6 +56,7 @@ def _executed_in(out: Path) -> list[Path]:
 
 
 def _run_into(out: Path, selected: set[Path], seed: int | None, jobs: int | None) -> None:
+    """Execute these chapters into `out`, with whatever the ledger needs if it is among them."""
     has_ledger = any(chapter.stem == LEDGER for chapter in selected)
     if has_ledger:  # it must come from this very run
         selected = selected.union(claim_chapters())

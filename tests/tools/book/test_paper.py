@@ -77,6 +77,13 @@ def test_an_edited_run_is_set_aside_before_its_chapter_runs_again(write_notebook
     assert "ZeroDivisionError" in run.read_text(encoding="utf-8")
 
 
+def test_the_ledger_stops_waiting_for_a_chapter_that_has_failed(write_notebook, tmp_path):
+    write_notebook("notebooks/08_a.ipynb", "show_claim()")
+    write_notebook("notebooks/15_what_held_up.ipynb", LEDGER, parameters="seed = 0\nruns = ''")
+    assert main(["paper", "--out", str(tmp_path / "out"), "--jobs", "2"]) == 1
+    assert [path.name for path in tmp_path.glob("out/*.ipynb")] == ["08_a.ipynb"]
+
+
 def test_a_broken_plotting_function_fails_the_run(write_notebook, tmp_path, capsys):
     broken = "explore(lambda width: draw(1 // width), 'A line.', width=[0, 1, 2])"  # not at the still's value
     write_notebook("notebooks/01_a.ipynb", RESULTS, broken)
