@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from nlpca_lib.datasets.tables.messages import counted
 from nlpca_lib.display.bibliography import reference
 from nlpca_lib.display.text import plain
 from nlpca_lib.studies.intervals import Interval
@@ -37,11 +38,6 @@ def method_name(settings: Mapping[str, Any]) -> str:
     if reduction is None:
         return classifier
     return f"{classifier}, after {reduction} to {counted(settings['dimension'], 'dimension')}"
-
-
-def counted(number: int, noun: str) -> str:
-    """A count with its noun, as "1 row" or "1,200 rows"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def ends(interval: Interval, form: str = "{} ({} to {})", digits: int = 0, sign: str = "") -> str:

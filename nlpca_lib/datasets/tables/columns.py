@@ -78,11 +78,6 @@ class Column:
         self.is_kept = name in sheet.kept  # then it is no identifier, date or text, and holds no code
         self.become(kind)
 
-    @property
-    def changes(self) -> Counter:
-        """How many values were changed in each way."""
-        return +self.notes
-
     def become(self, kind: str, treatment: str = "left out") -> None:
         """Start afresh as this kind, with no feature. If the kind is used, count each sign that is a gap."""
         self.kind, self.treatment, self.gaps = kind, treatment, np.sum(self.cells == "")
@@ -160,6 +155,7 @@ class Column:
         level_of = {category_key(levels[level]): level for level in levels}
         read = for_each(self.cells, lambda cell: level_of.get(category_key(cell), ""))
         self._count_spellings(read)
+        self.notes.update("a new value is read as a gap" for cell in self.cells[read == ""] if cell)
         for level in used:
             self.values = self.features[f"{self.name}={level}"] = np.where(read == "", np.nan, read == level)
 

@@ -81,7 +81,7 @@ class Contents:
         return count
 
 
-def _notes_on(columns: list[Column]) -> list:
+def _notes_on(columns: list[Column]) -> list[str]:
     """Each change and caution once, with the columns that it concerns and the number of values changed."""
     concerned = defaultdict(list)
     totals: Counter = Counter()

@@ -6,7 +6,7 @@ import pandas as pd
 from .columns import Column, category_key
 from .contents import Contents
 from .messages import Names, counted, listed, option, refuse
-from .numbers import WORD, Codes
+from .numbers import Codes
 from .sheet import Sheet
 
 # Shifts, as the Kolmogorov-Smirnov distance. They are those of a bell curve moved by 0.8 and by 1.2 SD.
@@ -90,21 +90,19 @@ def _read_like(old: Column, new: Column) -> dict:
         new.read_levels(old.levels)
     else:
         new.read_numbers(known=old.values)
-    is_filled = new.cells != ""
-    filled, lost = is_filled.sum(), is_filled & np.isnan(new.values)
-    if old.levels:  # a rare value that is new is a gap, and a common one is a problem
-        new.notes.update(["a value that the training rows lack is read as a gap"] * lost.sum())
-        if lost.sum() > min(filled / 2, 2 + filled / 10):
-            new.refuse(lost, f"is not one of {listed(list(old.levels.values()))}.")
-    elif new.notes[WORD] == filled > 2:
-        new.refuse(lost, "stands where the training rows hold numbers.")
+    lost = (new.cells != "") & np.isnan(new.values) & bool(new.notes.keys() - old.notes)
+    if lost.sum() > 2 + len(lost) / 10:  # a rare value that is new is a gap, and a common one is a problem
+        expected = listed(list(old.levels.values())) or "numbers"
+        new.refuse(
+            lost, f"stands where the training rows hold {expected}. Recode it, or name it in `missing=`."
+        )
 
     # A third code beside 0 and 1 lies beyond their range by just its width. A value in smaller units falls
     # short of a range that lies far from zero.
     low, high = np.nanmin(old.values), np.nanmax(old.values)
     lowest = low * min(low / high, 0.5) if low > high / 10 else 2 * low - high
     return {
-        f"{old.name} was read as missing": lost & bool(new.changes.keys() - old.changes),
+        f"{old.name} was read as missing": lost,
         f"{old.name} is far outside the training values": (new.values <= lowest)
         | (new.values >= 2 * high - low),
     }

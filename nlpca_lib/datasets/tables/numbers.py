@@ -14,7 +14,6 @@ Values = np.ndarray  # of floats, with NaN for a gap
 
 # Among categories these are answers like any other. Among numbers, and as a label, they are gaps.
 NO_ANSWER = r"null|unknown|refused|declined|don.t know|n/k|pending|not (known|done|measured|a\w+able)"
-WORD = "a word among numbers is read as a gap"
 FAULTY = "is not a number. Correct it, name it in `missing=`, or leave the column out with `drop=`."
 
 # A dash or "none" can be a category, so neither is a gap in every column.
@@ -52,12 +51,12 @@ def whole(cell: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell)
 
 
-def marks_shown(lines: str) -> set:
+def marks_shown(lines: str) -> set[str]:
     """The decimal marks that some line proves: 1,5 proves the comma, and 1,234 proves nothing."""
     return {mark for mark in _PROOFS if mark in lines and re.search(_PROOFS[mark], lines)}
 
 
-def parse(cells: Cells, mark: str) -> tuple:
+def parse(cells: Cells, mark: str) -> tuple[Values, Cells, str]:
     """Each cell's value or NaN; how it was changed, or `FAULTY`; and a unit that nine cells in ten share."""
     values, changes, units = for_each(cells, lambda cell: _read(cell, mark)).T
     counts = Counter(units[cells != ""])
@@ -67,7 +66,7 @@ def parse(cells: Cells, mark: str) -> tuple:
     return values.astype(float), changes, unit
 
 
-def _read(cell: str, mark: str) -> tuple:
+def _read(cell: str, mark: str) -> tuple[float, str, str]:
     """One cell's value, its change and its unit."""
     if found := _QUANTITY[mark].fullmatch(cell):
         limit, before, digits, after, plus = found.groups()
@@ -78,10 +77,10 @@ def _read(cell: str, mark: str) -> tuple:
             return value, "a value above a limit is read as the limit" if limit or plus else "", unit
     if re.search(r"(?i)\d|^\W?inf(inity)?$|∞", cell):
         return np.nan, FAULTY, ""
-    return np.nan, cell and WORD, ""
+    return np.nan, cell and "a word among numbers is read as a gap", ""
 
 
-def customary_codes(values: Values) -> list:
+def customary_codes(values: Values) -> list[float]:
     """Values such as -9 or 999 that stand far outside all the others, and so mean "missing"."""
     codes: list = []
     for order, pattern in ((1, f"-1|-{_CODE}"), (-1, _CODE)):  # inwards from the lowest, then the highest

@@ -61,7 +61,7 @@ def _text(cell: object) -> str:
     return f"{text}0" if first_ambiguous(text) else text  # a stored 1.234 is no grouped thousand
 
 
-def read_rows(path: Path, label: str, sheet: str, encoding: str, notes: list) -> tuple[Rows, str]:
+def read_rows(path: Path, label: str, sheet: str, encoding: str, notes: list[str]) -> tuple[Rows, str]:
     """The rows, and the separator if the file has one. Assumptions go to `notes`."""
     if not path.exists():
         raise FileNotFoundError(f"There is no file {path}.")
@@ -98,7 +98,7 @@ def check_shape(rows: int, columns: int) -> None:
         )
 
 
-def _split(text: str) -> tuple:
+def _split(text: str) -> tuple[Rows, str]:
     """The rows of a delimited text, and its separator."""
     lines = io.StringIO(text, newline=None).readlines()
     ends = lines[:TOP_ROWS] + lines[-TOP_ROWS:]
@@ -130,7 +130,7 @@ def _lines_that_agree(lines: list, separator: str) -> float:
     return max(widths.values(), default=0)
 
 
-def _read_sheet(content: bytes, label: str, wanted: str, notes: list) -> Rows:
+def _read_sheet(content: bytes, label: str, wanted: str, notes: list[str]) -> Rows:
     book = load_workbook(io.BytesIO(content))
     is_excel = b"opendocument" not in content[:100]  # calamine reports merged cells for Excel's formats only
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in book.sheet_names}

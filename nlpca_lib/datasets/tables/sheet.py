@@ -43,7 +43,7 @@ class Sheet:
     ) -> None:
         if decimal not in (None, "", ".", ","):
             raise ValueError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
-        self.notes: list = []
+        self.notes: list[str] = []
         rows, separator = read_rows(Path(path).expanduser(), label, sheet, encoding, self.notes)
         header, rows = _find_table(rows, label, self.notes)
 
@@ -112,7 +112,7 @@ def unused_name(name: str, taken: Container) -> str:
     return candidate
 
 
-def _find_table(rows: Rows, label: str, notes: list) -> tuple:
+def _find_table(rows: Rows, label: str, notes: list[str]) -> tuple[Row, Rows]:
     """The header, if there is one, and the rows of data. `label` may be the name of any one column."""
     if _lies_sideways(rows, label):
         rows = numbered(zip_longest(*(row for row in rows.values() if _filled(row) > 1)))
@@ -161,14 +161,13 @@ def _take_header(rows: Rows, label: str) -> Row:
     # Titles and export details, such as "Year, 2020", fill fewer cells than the header.
     wide = [n for n in top if _filled(top[n]) > width / 2]
     opening = [n for n in wide if _filled(top[n]) > 2][:1] + wide[:1]
-    headers = [n for n in wide if names_label(label, top[n])] or [
-        n for n in opening if _is_header(top[n], top)
-    ]
+    headers = [n for n in wide if names_label(label, top[n])]
+    headers = headers or [n for n in opening if _is_header(top[n], top)]
     first = (headers or opening)[0]
     above = {n: rows.pop(n) for n in top if n < first}.get(first - 1, [])
     if not headers:  # NumPy writes the names as a comment
-        opener, *rest = comments.get(first - 1, [""])
-        return [opener.lstrip("# "), *rest][-width:] if len(rest) in (width - 1, width) else []
+        names = [cell.lstrip("# ") for cell in comments.get(first - 1, [])[-width:]]
+        return names if len(names) == width else []
 
     headings = [above, rows.pop(first)] if _filled(above) > 1 else [rows.pop(first)]
     # Further names, units or questions stand between the header and the first number.
@@ -202,7 +201,7 @@ def _is_header(row: Row, top: Rows) -> bool:
     return is_axis or not any(map(is_number, row))
 
 
-def _strangers(row: Row, rows: Rows) -> list:
+def _strangers(row: Row, rows: Rows) -> list[bool]:
     """Whether each word of a row is foreign to its column. Among names or remarks, none can be."""
     verdicts = []
     for word, *cells in zip_longest(row, *(other for other in rows.values() if other != row), fillvalue=""):

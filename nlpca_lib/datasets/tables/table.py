@@ -15,6 +15,7 @@ from .messages import as_list, listed, rows_named
 from .new import NewRows
 from .sheet import Sheet
 
+_LEFT_OUT = "A row with too little to go on is left out, and the index counts the rows of data from 0."
 UNUSED_KINDS = "identifier", "date", "text", "constant", "empty"
 
 
@@ -58,7 +59,12 @@ class Table(Contents):
         return self.X[self.y.notna()], self.y.dropna()
 
     def inspect_new(
-        self, path: str | Path, *, missing: Sequence = (), same_units: Sequence = (), **saved: Any
+        self,
+        path: str | Path,
+        *,
+        missing: Sequence[str | float] = (),
+        same_units: Sequence[str] = (),
+        **saved: Any,
     ) -> NewRows:
         """Read and check further rows. `same_units` names columns that are right however far they moved.
 
@@ -76,15 +82,13 @@ class Table(Contents):
         said = []
         if moved := new.shifts.index[new.shifts.far].tolist():
             said.append(f"Far from the training rows as a whole: {listed(moved)}.")
-        if any(left_out := new.row_numbers[~new.usable]):
-            said.append(f"Left out: {rows_named(left_out)}. The index counts the rows of data from 0.")
         for caution in filter(None, new.cautions.unique()[:20]):
             said.append(f"In {rows_named(new.row_numbers[new.cautions == caution])}: {caution}.")
         message = " ".join(said + new.notes)
         if not new.usable.any():
             raise ValueError(f"No row can be used. {message}")
         if message:
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(f"{message} {_LEFT_OUT}", stacklevel=2)
         return new.X[new.usable]
 
 
@@ -92,10 +96,10 @@ def inspect_table(
     path: str | Path,
     label: str | None = None,
     *,
-    group: Sequence | None = None,
-    drop: Sequence = (),
-    keep: Sequence = (),
-    missing: Sequence = (),
+    group: Sequence[str] | None = None,
+    drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    missing: Sequence[str | float] = (),
     hide_names: bool = False,
     **saved: Any,
 ) -> Table:

@@ -115,8 +115,8 @@ def test_a_strong_category_is_used_once_the_rows_are_said_to_be_different_people
 )
 def test_every_changed_value_is_counted(name, label, column, change, count, gaps):
     table = read(name, label)
-    [changed] = [each for each in table.columns if each.changes]
-    assert (changed.name, changed.changes, changed.gaps) == (column, {change: count}, gaps)
+    [changed] = [each for each in table.columns if each.notes]
+    assert (changed.name, +changed.notes, changed.gaps) == (column, {change: count}, gaps)
     assert f"In {column!r}: {change} ({count} value" in " ".join(table.notes)
 
 

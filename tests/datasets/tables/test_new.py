@@ -84,22 +84,25 @@ def test_a_file_with_no_values_is_refused_in_plain_words(table, save):
 
 def test_every_changed_or_absent_column_is_named(table, save):
     frame = NEW.assign(sex=(NEW.sex == "M") + 1, smoker=NEW.smoker.map({0: "no", 1: "yes"}))
-    with pytest.raises(ValueError, match=r"(?s)no column 'crp'.*'smoker'.*hold numbers.*not one of 'F', 'M'"):
+    with pytest.raises(ValueError, match=r"(?s)no column 'crp'.*'smoker'.*hold numbers.*hold 'F', 'M'"):
         table.read_new(save(frame.drop(columns="crp")))
 
 
-@pytest.mark.parametrize("rows", [[4], list(range(20))], ids=["once", "throughout"])
-def test_a_code_for_missing_is_never_a_measurement(table, save, rows):
+def test_a_code_for_missing_is_never_a_measurement(table, save):
     with pytest.warns(UserWarning, match="chol was read as missing.*-9 is read as a gap"):
-        X = table.read_new(save(with_cells(rows, chol=-9)))
-    assert X.index[X.chol.isna()].tolist() == rows
+        X = table.read_new(save(with_cells([4], chol=-9)))
+    assert X.index[X.chol.isna()].tolist() == [4]
+    throughout = save(NEW.assign(chol=-9))
+    with pytest.raises(ValueError, match=r"'-9' stands where .* `missing=`"):
+        table.inspect_new(throughout)
+    assert table.inspect_new(throughout, missing=-9).X.chol.isna().all()
 
 
 def test_a_blank_patient_gets_no_prediction(table, save):
     path = save(with_cells(4, height="", span="", chol="", crp="", smoker=""))
     new = table.inspect_new(path)
     assert new.cautions[~new.usable].to_dict() == {4: "too little to go on"}
-    with pytest.warns(UserWarning, match="Left out: row 6"):
+    with pytest.warns(UserWarning, match="In row 6: too little to go on.* is left out"):
         assert table.read_new(path).index.tolist() == [row for row in range(20) if row != 4]
 
 

@@ -232,7 +232,7 @@ def test_visits_stay_together_if_the_patient_is_dropped_or_each_visit_has_a_numb
 
 def test_labels_that_were_taken_for_gaps_or_merged_are_named(save):
     path = save("x,y\n1.5,NA\n2.5,AD\n3.5,ad\n4.5,None\n5.5,\n")
-    changes = inspect_table(path, "y").columns[1].changes
+    changes = +inspect_table(path, "y").columns[1].notes
     assert changes == {"'NA' is read as a gap": 1, "other spellings are read as 'AD'": 1}
     assert inspect_table(path, "y", keep=["y"]).labelled()[1].tolist() == ["NA", "AD", "AD", "None"]
 
