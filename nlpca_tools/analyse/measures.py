@@ -14,16 +14,12 @@ MEASURES = ["sensitivity", "specificity", "AUC"]
 
 def class_measures(truth: np.ndarray, predicted: np.ndarray, risks: np.ndarray) -> np.ndarray:
     """The `MEASURES` of each class, numbered as the columns of `risks`; NaN where rows are lacking."""
-    measures = np.full((risks.shape[1], len(MEASURES)), np.nan)
-    for code, row in enumerate(measures):
-        member, called = truth == code, predicted == code
-        if member.any():
-            row[0] = called[member].mean()
-        if not member.all():
-            row[1] = 1 - called[~member].mean()
-        if member.any() and not member.all():
-            row[2] = roc_auc_score(member, risks[:, code])
-    return measures
+    measures = []
+    for code, risk in enumerate(risks.T):
+        member, called = truth == code, pd.Series(predicted == code)
+        auc = roc_auc_score(member, risk) if 0 < member.mean() < 1 else np.nan
+        measures.append([called[member].mean(), 1 - called[~member].mean(), auc])
+    return np.array(measures)
 
 
 def class_intervals(by_split: np.ndarray, classes: Sequence[str], folds: Folds) -> pd.DataFrame:

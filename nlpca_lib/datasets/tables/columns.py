@@ -92,7 +92,7 @@ class Column:
         filled = self.cells[self.cells != ""]
         if not any(filled):
             return self.become("empty")
-        if not self.is_kept and _is_identifier(self.name, filled):
+        if not self.is_kept and self.sheet.header and _is_identifier(self.name, filled):
             return self.become("identifier", "left out, because of its name")
         if not self.is_kept and _holds_dates(self.name, filled[:200]):
             return self.become("date")
@@ -116,7 +116,7 @@ class Column:
                 f"Column {self.name!r}: {doubtful[0]!r} could be a decimal or grouped thousands. "
                 "Name the decimal mark, '.' or ',', with `decimal=`."
             )
-        mark = max(sorted(marks) or ".", key=lines.count)  # of two, the rarer is reported as faulty
+        mark = max(marks or ".", key=lines.count)  # of two, the rarer is reported as faulty
         values, changes, self.unit = numbers.parse(self.cells, mark)
         if self.unit:
             self.treatment = f"used, without {self.unit!r}"

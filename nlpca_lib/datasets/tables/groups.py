@@ -45,8 +45,8 @@ def groups_by(keys: Names, sheet: Sheet) -> Codes | None:
     for key in keys:
         name, *part = split_key(key, sheet)
         if name := sheet.find(name):
-            parts.append(part_of(codes_in(sheet, name), *part).astype(str).fillna(""))
-            if not any(parts[-1]):
+            parts.append(codes := part_of(codes_in(sheet, name), *part).astype(str).fillna(""))
+            if not any(codes):
                 sheet.problems.append(f"{key!r} is empty in every row, so it cannot be the group.")
     joined = [" ".join(row).strip() for row in zip(*parts, strict=True)]
     return as_series(joined, " and ".join(keys)) if parts else None

@@ -61,6 +61,7 @@ class Sheet:
         if header and (any(header[width:]) or any(body[len(header) :].flat)):
             raise ValueError(f"Most rows have {width} cells, but the header has {len(header)}. Check them.")
 
+        self.header = header
         self.written: dict = {}
         for place, (name, cells) in enumerate(zip_longest(header[:width], body), 1):
             if name or any(cells):

@@ -15,7 +15,6 @@ from .messages import as_list, listed, rows_named
 from .new import NewRows
 from .sheet import Sheet
 
-_LEFT_OUT = "A row with too little to go on is left out, and the index counts the rows of data from 0."
 UNUSED_KINDS = "identifier", "date", "text", "constant", "empty"
 
 
@@ -88,7 +87,11 @@ class Table(Contents):
         if not new.usable.any():
             raise ValueError(f"No row can be used. {message}")
         if message:
-            warnings.warn(f"{message} {_LEFT_OUT}", stacklevel=2)
+            warnings.warn(
+                f"{message} Any row with too little to go on is left out, and the index counts the rows "
+                "of data from 0.",
+                stacklevel=2,
+            )
         return new.X[new.usable]
 
 

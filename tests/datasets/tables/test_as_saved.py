@@ -97,6 +97,11 @@ def test_a_file_with_no_header_keeps_its_first_patient(save, columns):
     assert table.y.tolist() == SHEET.dx.tolist()
 
 
+def test_a_first_column_of_counts_is_not_taken_for_row_names_if_there_is_no_header(save):
+    frame = SHEET[["age", "dx"]].assign(age=np.arange(40) * 7001 + 150_000)
+    assert list(inspect_table(save(frame.to_csv(index=False, header=False)), "column 2").X) == ["column 1"]
+
+
 @pytest.mark.parametrize(
     "headings",
     [

@@ -28,9 +28,11 @@ def patients(n, seed):
 NEW = patients(20, 1)
 
 
-@pytest.fixture
-def table(save):
-    return inspect_table(save(patients(200, 0), "home.csv"), "dx")
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    path = tmp_path_factory.mktemp("home") / "home.csv"
+    patients(200, 0).to_csv(path, index=False)
+    return inspect_table(path, "dx")
 
 
 def with_cells(row, **cells):
@@ -140,7 +142,9 @@ def test_an_honest_second_sample_raises_no_alarm(save, name):
     flagged = []
     for seed, size in enumerate([3, 20, len(X) // 2]):
         frame = X.assign(outcome=y).sample(frac=1, random_state=seed)
-        new = inspect_table(save(frame[size:], "home.csv"), "outcome").inspect_new(save(frame[:size]))
+        new = inspect_table(save(frame[size:], "home.csv"), "outcome", group="none").inspect_new(
+            save(frame[:size])
+        )
         flagged += list(new.cautions != "")
     assert np.mean(flagged) < 0.03
 
@@ -149,7 +153,7 @@ def test_a_file_of_ill_patients_is_read_once_its_units_are_confirmed(save):
     X, y = load_dataset("thyroid")
     frame = X.assign(outcome=y)
     for _, ill in frame.groupby("outcome"):
-        table = inspect_table(save(frame.drop(ill.index[::2]), "home.csv"), "outcome")
+        table = inspect_table(save(frame.drop(ill.index[::2]), "home.csv"), "outcome", group="none")
         assert table.inspect_new(save(ill[::2]), same_units=list(X)).usable.all()
 
 

@@ -18,16 +18,12 @@ from nlpca_tools.main import main
 from nlpca_tools.run.files import Output
 
 MARKUP = "<script>alert(1)</script> $x^$ *a*"
+HOME = "ward é {1}.csv"
 
 
 @pytest.fixture
-def table(tmp_path):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(40, 3)).round(2), columns=["a", MARKUP, "c"])
-    frame["=class"] = np.where(frame.a > 0, "=1+1", MARKUP)
-    frame.loc[3, "=class"] = None
-    frame.assign(ID=np.arange(40) + 7001).to_csv(tmp_path / "ward é {1}.csv", index=False)
-    return tmp_path / "ward é {1}.csv"
+def table(ward):
+    return ward / HOME
 
 
 @pytest.mark.slow
@@ -93,79 +89,59 @@ def read_all(folder):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("label", ["=CLASS", None])
-def test_the_whole_command(table, tmp_path, label, monkeypatch):
-    out = tmp_path / "out"
-    command.analyse(out, data=table, label=label, jobs=1)
-    drawn = ["curve", "variables", "map", *(["grid", "calibration"] if label else [])]
+def assert_is_a_whole_report(out, ward, monkeypatch, drawn, has_new=False):
     figures = {f"figures/{name}.{kind}" for name in drawn for kind in ("pdf", "png")}
-    assert set(read_all(out)) == {*command.OUTPUTS, *figures, "figures/captions.md"}
+    others = {"figures/captions.md", "private_key.csv", *(["new_scores.csv"] if has_new else [])}
+    assert set(read_all(out)) == {*command.OUTPUTS, *figures, *others}
     captions = (out / "figures/captions.md").read_text(encoding="utf-8")
     assert set(re.findall(r"(?m)^\*\*(\w+)\.\*\* \w", captions)) == set(drawn)
+    assert captions.count("residuals") == len(drawn)
     assert Image.open(out / "figures/map.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
     page = (out / "report.html").read_text(encoding="utf-8")
     assert re.search("<h2[^>]*>([^<]*)", page)[1] == "The answer"
     assert page.count("<img") == len(drawn)
-    assert ("Class by class" in page) == bool(label)
+    assert ("Class by class" in page) == ("grid" in drawn)
+    assert ("The new file" in page) == has_new
     assert "&lt;script&gt;" in page
-    assert not re.search(r'<script|<link|src="(?!data:)|<em>a</em>|Exercises|The new file|=</code>', page)
-
-    scores, results = pd.read_csv(out / "scores.csv"), pd.read_csv(out / "results.csv")
-    assert scores.ID.tolist() == list(range(7001, 7041))
-    if label:
-        assert set(scores.predicted) == {"'=1+1", MARKUP}
-        assert "'=class" in scores
-        assert " ".join(results) == (
-            "reduction classifier dimension width accuracy accuracy_low accuracy_high balanced_accuracy "
-            "balanced_accuracy_low balanced_accuracy_high"
-        )
-        assert len(results.dropna(subset=["reduction", "classifier", "accuracy", "balanced_accuracy"])) == 35
+    assert not re.search(r'<script|<link|src="(?!data:)|<em>a</em>|Exercises|=</code>', page)
+    assert pd.read_csv(out / "scores.csv").ID.tolist() == list(range(7001, 7061))
 
     code = nbformat.read(out / "report.ipynb", 4).cells[-2].outputs[-1].data["text/markdown"]
-    monkeypatch.chdir(table.parent)
-    exec(code.removeprefix("```python").removesuffix("```"), space := {})
-    assert len(space["new_rows"]) == 40
+    monkeypatch.chdir(ward)
+    with pytest.warns(UserWarning, match="one that the training rows have"):
+        exec(code.removeprefix("```python").removesuffix("```"), space := {})
+    assert len(space["new_rows"]) == 60
 
 
 def visits(seed, names):
     """Three simulated visits of each patient, whose label is random."""
     rng, patient = np.random.default_rng(seed), np.repeat(np.arange(len(names)), 3)
     rows = rng.normal(10, 1, (len(names), 4))[patient] + rng.normal(0, 0.1, (len(patient), 4))
-    frame = pd.DataFrame(rows.round(2), columns=["age", "b", "c", "d"])
-    dx = rng.permutation(["ill", "well"] * (len(names) // 2))[patient]
+    frame = pd.DataFrame(rows.round(2), columns=["age", "b", MARKUP, "d"])
+    frame["=class"] = rng.permutation(["=1+1", MARKUP] * (len(names) // 2))[patient]
+    frame.loc[3, "=class"] = None
     nurse = rng.choice([f"Nurse Quill {letter}" for letter in "ABCDEF"], len(patient))
-    return frame.assign(Wer=np.array(names)[patient], nurse=nurse, dx=dx)
+    return frame.assign(Wer=np.array(names)[patient], nurse=nurse, ID=frame.index + 7001)
 
 
 @pytest.fixture
 def ward(tmp_path):
     (folder := tmp_path / "Ward of Dr Quill").mkdir()
-    names = [f"Quill{first}{second}" for first in "abcdefghij" for second in "uvwxyz"]
-    visits(0, names[:30]).to_csv(folder / "home.csv", index=False)
-    away = visits(1, names[30:])
+    names = [f"Quill{first}{second}" for first in "abcdefghij" for second in "wxyz"]
+    visits(0, names[:20]).to_csv(folder / HOME, index=False)
+    away = visits(1, names[20:])
     away.assign(b=away.b * 38.67).to_csv(folder / "away.csv", index=False)
     return folder
 
 
 @pytest.mark.slow
 def test_it_asks_then_names_nobody_and_neither_a_new_file_nor_the_cores_change_the_fit(
-    ward, tmp_path, capsys
+    ward, tmp_path, capsys, monkeypatch
 ):
     def run(out, *more):
-        words = [
-            "analyse",
-            ward / "home.csv",
-            "--label",
-            "dx",
-            "--adjust",
-            "age",
-            "--out",
-            tmp_path / out,
-            *more,
-        ]
-        return main(list(map(str, words))), read_all(tmp_path / out)
+        words = ["analyse", ward / HOME, "--label", "=CLASS", "--adjust", "age", "--out", tmp_path / out]
+        return main(list(map(str, [*words, *more]))), read_all(tmp_path / out)
 
     assert run("asks") == (1, {})
     assert "--group Wer" in (question := capsys.readouterr().err)
@@ -175,8 +151,19 @@ def test_it_asks_then_names_nobody_and_neither_a_new_file_nor_the_cores_change_t
 
     _, alone = run("alone", "--group", "Wer", "--jobs", 1)
     assert "Nothing was found" in (said := capsys.readouterr().out)
-    assert "30 patients" in said
-    assert alone["figures/captions.md"].count(b"residuals") == 5
+    assert "20 patients" in said
+    drawn = ["curve", "variables", "map", "grid", "calibration"]
+    assert_is_a_whole_report(tmp_path / "alone", ward, monkeypatch, drawn)
+    capsys.readouterr()  # the refitting code prints
+    scores, results = (pd.read_csv(tmp_path / "alone" / name) for name in ("scores.csv", "results.csv"))
+    assert set(scores.predicted) == {"'=1+1", MARKUP}
+    assert "'=class" in scores
+    assert " ".join(results) == (
+        "reduction classifier dimension width accuracy accuracy_low accuracy_high balanced_accuracy "
+        "balanced_accuracy_low balanced_accuracy_high"
+    )
+    assert len(results.dropna(subset=["reduction", "classifier", "accuracy", "balanced_accuracy"])) == 35
+
     _, both = run("both", "--group", "Wer", "--jobs", 2, "--new", ward / "away.csv", "--same-units", "b")
     assert capsys.readouterr().out.startswith("In the new file, b")
     changed = {name for name in alone if alone[name] != both[name]}
@@ -187,8 +174,8 @@ def test_it_asks_then_names_nobody_and_neither_a_new_file_nor_the_cores_change_t
 
 
 @pytest.mark.slow
-def test_a_sweep_of_the_chapter_names_nobody_and_can_write_the_report(ward, tmp_path):
-    parameters = {"data": str(ward / "home.csv"), "new": str(ward / "away.csv"), "out": str(tmp_path / "out")}
+def test_a_sweep_of_the_chapter_names_nobody_and_can_write_the_report(ward, tmp_path, monkeypatch):
+    parameters = {"data": str(ward / HOME), "new": str(ward / "away.csv"), "out": str(tmp_path / "out")}
     parameters |= {"adjust": "age", "drop": "d", "same_units": "b", "group": "Wer"}
     sweep = {"notebook": "17_your_data", "parameters": parameters, "grid": {"seed": [0]}}
     (tmp_path / "sweep.yml").write_text(yaml.safe_dump(sweep))
@@ -198,3 +185,4 @@ def test_a_sweep_of_the_chapter_names_nobody_and_can_write_the_report(ward, tmp_
     assert not any(b"Quill" in content for content in runs.values())
     gathered, written = (pd.read_csv(tmp_path / folder / "results.csv") for folder in ("sweep", "out"))
     np.testing.assert_allclose(gathered.variance_kept, written.variance_kept)
+    assert_is_a_whole_report(tmp_path / "out", ward, monkeypatch, ["curve", "variables", "map"], has_new=True)

@@ -40,7 +40,7 @@ def test_the_code_refits_the_winner_and_the_paragraph_is_true_of_the_run(table_o
     assert not re.search("[A-Z]{3}", as_words(analysis.answer()))  # no abbreviation
 
 
-@pytest.mark.filterwarnings("ignore:.*that the training rows have too")
+@pytest.mark.filterwarnings("ignore:.*that the training rows have")
 @pytest.mark.parametrize("covariates", [[], ["sex=m"]])
 def test_the_unsupervised_code_gives_the_scores_of_the_report(table_of, tmp_path, covariates):
     X = np.random.default_rng(0).normal(size=(30, 3))

@@ -88,3 +88,11 @@ def test_the_answer_names_the_predictors_of_a_finding_and_of_nothing_else(table_
         "smoker being yes",
     }
     assert "goes with" not in answers[1]
+
+
+def test_a_category_that_predicts_by_many_values_is_named_as_a_whole(table_of):
+    kind = np.arange(120) % 4
+    X = np.random.default_rng(0).normal(size=(120, 2))
+    table = table_of(X, y=np.where(kind < 2, "ill", "well"), histology=np.array(list("pqrs"))[kind])
+    answer = Analysis(table, Shape(table), Comparison(table, reductions=["none"])).answer()
+    assert "goes with certain values of histology." in as_words(answer)
