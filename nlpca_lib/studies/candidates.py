@@ -89,7 +89,7 @@ def list_candidates(
 @one_blas_thread()
 def reduce_rows(
     X: np.ndarray,
-    codes: np.ndarray,
+    labels: np.ndarray,
     train: np.ndarray,
     candidates: list[Candidate],
     preparation: Pipeline,
@@ -105,11 +105,13 @@ def reduce_rows(
         if isinstance(last_step(reduction_of(reduction)), NESTED) and dimension < largest[reduction]:
             return reduce(reduction, largest[reduction])[:, :dimension]
         rows = compact if reduction in ROTATION_PROOF else prepared
-        if not _can_learn(rows[train], codes[train]):
+        if not _can_learn(rows[train], labels[train]):
             return rows
-        limit = largest_dimension(reduction, rows[train].shape, len(np.unique(codes[train])))
+        limit = largest_dimension(reduction, rows[train].shape, len(np.unique(labels[train])))
         with blaming(reduction):
-            return project(make_reduction(reduction, min(dimension, limit), random_state), rows, codes, train)
+            return project(
+                make_reduction(reduction, min(dimension, limit), random_state), rows, labels, train
+            )
 
     inputs = {}
     for each in candidates:
@@ -149,7 +151,7 @@ def _compact(rows: np.ndarray) -> np.ndarray:
 @one_blas_thread()
 def predict_candidates(
     inputs: Inputs,
-    codes: np.ndarray,
+    labels: np.ndarray,
     train: np.ndarray,
     test: np.ndarray,
     candidates: list[Candidate],
@@ -162,7 +164,7 @@ def predict_candidates(
     predictions = []
     for (reduction, classifier, dimension), group in groupby(candidates, key=lambda each: each[:3]):
         same = list(group)  # they differ only in width
-        if classifier == "GRNN" and codes.max() == 1:  # with two classes it is the PNN
+        if classifier == "GRNN" and labels.max() == 1:  # with two classes it is the PNN
             classifier = "PNN"
         cell = (reduction, classifier, dimension)
         if cell not in done:
@@ -170,7 +172,7 @@ def predict_candidates(
             widths = [each.width for each in same]
             is_ours = isinstance(classifier, str)  # and so known to be valid
             with blaming(classifier), config_context(skip_parameter_validation=is_ours):
-                done[cell] = _predict(model, widths, rows[train], codes[train], rows[test])
+                done[cell] = _predict(model, widths, rows[train], labels[train], rows[test])
         predictions += done[cell]
     return np.reshape(predictions, (len(candidates), len(test)))
 

@@ -127,28 +127,29 @@ def evaluate(
     True
     """
     protocol = protocol or Protocol()
-    rows, codes = _check_table(X, y, groups)
+    rows, labels = _check_table(X, y, groups)
     covariates = np.flatnonzero(covariate_mask(X, adjust)).tolist() if len(adjust) else []
-    shape, n_classes = (len(rows), rows.shape[1] - len(covariates)), codes.max() + 1
+    shape, n_classes = (len(rows), rows.shape[1] - len(covariates)), labels.max() + 1
     candidates = list_candidates(reductions, classifiers, baselines, protocol.dimensions, shape, n_classes)
     folds = deal_folds(
         None if protocol.split_repeated_rows else rows,
-        codes,
+        labels,
         groups=groups,
         folds=protocol.folds,
         repeats=protocol.repeats,
         random_state=random_state,
     )
     if protocol.class_mean_imputation:
-        rows = fill_with_class_means(rows, codes)
+        rows = fill_with_class_means(rows, labels)
     preparation = make_preparation(protocol.standardise, covariates)
     trial = _Trial(rows, folds, candidates, preparation, protocol, random_state)
 
+    # Each fit is a function and its arguments, so that `call` can run it in any process.
     fits: list[tuple] = [(trial.test, repeat, *held) for repeat, held in folds.holding_out(1)]
     if not protocol.tune_on_test:
         fits += [(trial.rehearse, repeat, *held) for repeat, held in folds.holding_out(2)]
 
-    # guesses[repeat, fold, candidate, row] comes from a fit that saw neither that fold nor the row's own.
+    # guesses[repeat, fold, candidate, row] comes from a classifier that saw neither that fold nor the row's.
     guesses = np.full((protocol.repeats, folds.count, len(candidates), len(rows)), NO_GUESS, dtype=np.int32)
     position = {each: at for at, each in enumerate(candidates)}
     for made in chain.from_iterable(folds.map(call, fits, n_jobs, progress)):
@@ -167,7 +168,10 @@ def evaluate(
 
 
 class _Guesses(NamedTuple):
-    """The classes that some candidates gave some rows. Rows of `fold` test them, and others choose for it."""
+    """The classes that some candidates gave some rows, in the split whose test set is `fold`.
+
+    For rows of that fold they are the test. For other rows they are a rehearsal, by which the split chooses.
+    """
 
     repeat: int
     fold: int
@@ -192,7 +196,7 @@ class _Trial:
     random_state: int | None
 
     def __post_init__(self) -> None:
-        self.codes = self.folds.classes
+        self.labels = self.folds.classes
         self.reduced_once, self.refitted = [], []
         for each in self.candidates:
             if isinstance(reduction_of(each.reduction), NLPCA):
@@ -234,11 +238,11 @@ class _Trial:
     def _reduce(self, train: np.ndarray, candidates: list[Candidate]) -> Inputs:
         if self.leaked:
             return self.leaked
-        return reduce_rows(self.rows, self.codes, train, candidates, self.preparation, self.random_state)
+        return reduce_rows(self.rows, self.labels, train, candidates, self.preparation, self.random_state)
 
     def _classify(self, inputs: Inputs, train: np.ndarray, test: np.ndarray, candidates: list) -> np.ndarray:
         balanced = self.protocol.balanced
-        return predict_candidates(inputs, self.codes, train, test, candidates, balanced, self.random_state)
+        return predict_candidates(inputs, self.labels, train, test, candidates, balanced, self.random_state)
 
 
 def fill_with_class_means(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -251,9 +255,9 @@ def _check_table(X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> tuple[
     """The rows as floats, and the labels as 0, 1, ... in sorted order."""
     rows = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan")
     check_consistent_length(rows, y, groups)
-    codes, classes = pd.factorize(np.asarray(y), sort=True)
-    if codes.min() < 0:
-        raise ValueError(f"{np.sum(codes < 0)} row(s) have no label: leave them out.")
+    labels, classes = pd.factorize(np.asarray(y), sort=True)
+    if labels.min() < 0:
+        raise ValueError(f"{np.sum(labels < 0)} row(s) have no label: leave them out.")
     if len(classes) < 2:
         raise ValueError(f"There must be at least two classes; every row is {classes[0]!r}.")
-    return rows, codes
+    return rows, labels

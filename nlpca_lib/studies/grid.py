@@ -53,9 +53,9 @@ class Grid:
         hits, sizes = self._count_hits(self.test_rows)
         self._recalls = _recalls(hits, sizes)
         self._test = {name: _score(hits, sizes, name) for name in METRICS}
-        if not tune_on_test:
+        if not tune_on_test:  # a split's guesses for its training rows are the rehearsals
             hits, sizes = self._count_hits(~self.test_rows)
-        self._choosing = _score(hits, sizes, metric).round(12)  # so that rounding cannot break a tie
+        self._rehearsed = _score(hits, sizes, metric).round(12)  # so that rounding cannot break a tie
 
     def scores(
         self, reduction: Labels = None, classifier: Labels = None, dimension: int | None = None
@@ -125,14 +125,14 @@ class Grid:
 
     def _best(self, reduction: Labels, classifier: Labels) -> int:
         among = self._among(reduction, classifier)
-        return among[self._choosing[:, among].mean(axis=0).round(12).argmax()]
+        return among[self._rehearsed[:, among].mean(axis=0).round(12).argmax()]
 
     def _chosen(
         self, reduction: Labels = None, classifier: Labels = None, dimension: int | None = None
     ) -> np.ndarray:
         """The position of the candidate that each split chose."""
         among = self._among(reduction, classifier, dimension)
-        return among[self._choosing[:, among].argmax(axis=1)]
+        return among[self._rehearsed[:, among].argmax(axis=1)]
 
     def _among(self, reduction: Labels, classifier: Labels, dimension: int | None = None) -> np.ndarray:
         """The positions of the candidates with these labels."""

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from .curvature import passes_gate
+from .curvature import is_curved
 from .fit import NEGLIGIBLE_ERROR, Recipe, fit_curve
 from .modes import Frame, Mode
 from .trainers import Training
 from .winding import find_path, recipe_along
 
-WIDTH = 8  # principal components: a few hidden units bend in few directions, and more would feed them noise
+MODE_INPUTS = 8  # principal components: a few hidden units bend in few directions, and the rest is noise
 PRIOR = 0.5  # the automatic penalty is PRIOR × unexplained share / rows
 PRIOR_ROWS = 1000  # more rows than this weaken the automatic penalty no further
 # A path is thin if it leaves less than this share of what a line leaves. Paths through the thirty real tables
@@ -38,9 +38,9 @@ def fit_tested_curve(
 
     Only the rows at the positions `independent`, one for each patient, count as evidence of a curve.
     """
-    curved, gain, null_gains = passes_gate(rows[independent], 1, rng)
+    curved, gain, null_gains = is_curved(rows[independent], 1, rng)
     if not curved and recipe.n_codes > 1:  # the bend may lie in a later component
-        curved, gain, null_gains = passes_gate(rows[independent], recipe.n_codes, rng)
+        curved, gain, null_gains = is_curved(rows[independent], recipe.n_codes, rng)
     if not curved:
         return frame.line(recipe.n_codes), Training(gain=gain, null_gains=null_gains)
 

@@ -14,7 +14,7 @@ from sklearn.utils import check_consistent_length, check_scalar
 
 from ...network.delta_rule import Network
 from ...numerics.threads import one_blas_thread
-from .automatic import WIDTH, noise_penalty
+from .automatic import MODE_INPUTS, noise_penalty
 from .estimator import NLPCA
 from .fit import DECODER, ENCODER
 from .modes import Frame, nearest_along
@@ -150,7 +150,7 @@ def _refit_curves(
     """Points along the curve of each sample. The encoder sees the leading components, and all are rebuilt."""
     frame = Frame.of(rows)
     target = frame.enter(rows)
-    x = target[:WIDTH]
+    x = target[:MODE_INPUTS]
     network = Network([len(x), hidden, 1, hidden, len(target)], ["tanh", "identity"] * 2)
 
     places = np.interp(scores, [scores.min(), scores.max()], [-1, 1])

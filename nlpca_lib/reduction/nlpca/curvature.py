@@ -11,10 +11,10 @@ from .trainers import Heat, fast_solver
 
 QUICK_COLUMNS = 3  # principal components that the quick fit sees, beyond one for each code
 NO_GAIN = 1e-9  # gains this small are rounding error
-GATE_ROWS = 300
+TEST_ROWS = 300
 # Beating 19 null tables is a test at the 5% level. They are drawn in batches of (tables, margin), and a
 # gain that beats the largest so far by the factor `margin` is accepted without drawing the rest.
-GATE_BATCHES = ((4, 2.5), (5, 1.6), (10, 1.0))
+NULL_BATCHES = ((4, 2.5), (5, 1.6), (10, 1.0))
 
 
 def quick_recipe(rows: int, n_codes: int = 1) -> Recipe:
@@ -61,7 +61,7 @@ def network_gains(tables: np.ndarray, recipe: Recipe, rng: np.random.Generator) 
 
 def ordinary_rows(rows: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
     """A sample of the rows without copies, and without the one or few that lie wildly far from the rest."""
-    sample = shuffled_sample(rows, GATE_ROWS, rng)
+    sample = shuffled_sample(rows, TEST_ROWS, rng)
     x = Frame.of(sample, width).enter(sample)
     distinct = np.sort(np.unique(x.round(9), axis=1, return_index=True)[1])
     sample, (columns, n) = sample[distinct], x[:, distinct].shape
@@ -73,7 +73,7 @@ def ordinary_rows(rows: np.ndarray, width: int, rng: np.random.Generator) -> np.
     return sample[leverage <= max(bound, np.sort(leverage)[-2 - n // 100])]
 
 
-def passes_gate(rows: np.ndarray, n_codes: int, rng: np.random.Generator) -> tuple[bool, float, np.ndarray]:
+def is_curved(rows: np.ndarray, n_codes: int, rng: np.random.Generator) -> tuple[bool, float, np.ndarray]:
     """The test at the 5% level, stopped once its answer is plain: (curved, the gain, the null gains)."""
     sample = ordinary_rows(rows, n_codes + QUICK_COLUMNS, rng)
     x = Frame.of(sample, n_codes + QUICK_COLUMNS).enter(sample)
@@ -81,7 +81,7 @@ def passes_gate(rows: np.ndarray, n_codes: int, rng: np.random.Generator) -> tup
         return False, 0.0, np.empty(0)
     recipe = quick_recipe(len(sample), n_codes)
     found: list[float] = []  # the data's gain, then the null tables'
-    for count, margin in GATE_BATCHES:
+    for count, margin in NULL_BATCHES:
         tables = straight_tables(x.var(axis=1), len(sample), count, rng)
         found.extend(network_gains(tables if found else np.concatenate([x[None], tables]), recipe, rng))
         gain, bar = found[0], max(*found[1:], NO_GAIN)

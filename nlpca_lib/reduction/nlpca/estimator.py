@@ -1,7 +1,9 @@
 """Nonlinear principal component analysis by a bottleneck network (Landi, section 3.4).
 
 This file is the scikit-learn interface. `fit` turns the parameters into a recipe, and hands it to `fit_modes`
-in fit.py, which is the method. By default automatic.py first asks whether each mode bends.
+in fit.py, which is the method. Given a number as its penalty, each mode is fitted by `fit_curve` there. By
+default, automatic.py stands between: `fit_winding_curve` calls `fit_tested_curve`, which asks curvature.py
+whether the rows bend, and calls `fit_curve` only if they do.
 """
 
 import warnings
@@ -21,7 +23,7 @@ from ...network.constraints import COUNT, NOT_NEGATIVE, POSITIVE, SHARE, TRAININ
 from ...numerics.checks import is_auto, new_rows, training_rows
 from ...numerics.threads import one_blas_thread
 from ..curve_test.independence import one_per_group
-from .automatic import WIDTH, fit_tested_curve, fit_winding_curve
+from .automatic import MODE_INPUTS, fit_tested_curve, fit_winding_curve
 from .fit import Autoencoder, Recipe, fit_curve, fit_modes
 from .gaps import GAP_ROWS, GapFiller, draw_gaps
 from .hierarchy import HierarchicalAutoencoder, agreement
@@ -204,6 +206,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
         complete = draw_gaps(rows, find_curve, rng) if np.isnan(rows).any() else rows
         self._modes = fit_modes(complete, fitters, recipe, rng)
+        # New rows may have gaps even if these had none.
         self._filler = GapFiller(shuffled_sample(complete, GAP_ROWS, rng), self._modes.first_curve())
         self._summarise(rows)
         if self.circular and not self.curved_[0]:
@@ -247,7 +250,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return Recipe(
             solver=self._solver(),
             heats=heats,
-            penalty=0.0 if self.penalty == "auto" else float(self.penalty),
+            penalty=0.0 if self.penalty == "auto" else float(self.penalty),  # "auto" is set by `for_noise`
             hidden=hidden,
             restarts=self.restarts,
             prefilter=prefilter,
@@ -256,7 +259,7 @@ class NLPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             reject=self.reject,
             resplit=self.resplit,
             parsimony=self.parsimony,
-            width=WIDTH + n_codes - 1 if self._is_tested() and self.prefilter == "auto" else None,
+            inputs=MODE_INPUTS + n_codes - 1 if self._is_tested() and self.prefilter == "auto" else None,
             n_codes=n_codes,
             kind=HierarchicalAutoencoder if n_codes > 1 else Autoencoder,
         )

@@ -2,6 +2,7 @@
 
 The network works on `x`, of shape (columns, rows): the principal components of the rows, scaled together to
 a total variance of one. Errors are therefore shares of the variance, whatever the data's units.
+A *code* is a value at the bottleneck, and a *run* is one restart. `weights` has a row for each run.
 
 `fit_modes`, at the end, calls `fit_curve` for each mode, whose `search` takes the steps in turn.
 """
@@ -41,7 +42,7 @@ class Autoencoder(Network):
 
     def errors(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
         """Eq. (3.1): each run's mean squared error."""
-        x = x.repeat(self.copies, axis=-1)
+        x = x.repeat(self.copies, axis=-1)  # one copy of each row, except in a hierarchical network
         return 2 * self.loss(weights, self.predict(weights, x) - x)
 
 
@@ -57,7 +58,7 @@ class Recipe(Trainer):
     reject: bool = True
     resplit: bool = False
     parsimony: float = 0.05
-    width: int | None = None  # principal components of its residual that a mode is shown
+    inputs: int | None = None  # principal components of its residual that a mode is shown
     n_codes: int = 1  # scores from one network
     kind: type[Autoencoder] = Autoencoder  # `loops` and `hierarchy` have other kinds
     start: Callable = Network.random_weights  # `loops` and `winding` know better places to start
@@ -168,7 +169,7 @@ def fit_modes(X: np.ndarray, fitters: Sequence[Callable], recipe: Recipe, rng: n
     residual = prefilter.encode(X)
     modes, trainings = [], []
     for fit_mode in fitters:
-        frame = Frame.of(residual, recipe.width)
+        frame = Frame.of(residual, recipe.inputs)
         mode, training = frame.line(recipe.n_codes), Training()
         if residual.var(axis=0).sum() <= NEGLIGIBLE * whole.scale**2:  # only rounding error is left
             mode = Line(0 * mode.axes, 0 * mode.centre)

@@ -70,7 +70,8 @@ class Training(NamedTuple):
         False if the mode is an ordinary principal component, or a circular mode found no loop.
     gain, null_gains : float and ndarray
         With ``penalty="auto"``, the share of variance that a quick curve gained over a line, on the
-        data and on straight Gaussian tables. The mode is curved if it beat them all.
+        data and on straight Gaussian tables. The mode is curved if it beat them all. There are 19,
+        or fewer if the answer was plain sooner.
     penalty : float
         The penalty used; infinite for a straight mode.
     hidden : int
