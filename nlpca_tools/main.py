@@ -34,10 +34,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if options["out"].resolve().is_relative_to(Path(paths.__file__).resolve().parent):
             raise ValueError(f"{options['out']} is inside the nlpca_lib package: choose another folder.")
-        if callable(options["run"]):
-            options["run"](argparse.Namespace(**options))
-        else:
-            resolve_name(options.pop("run"))(**options)
+        resolve_name(options.pop("run"))(**options)
     except (ValueError, OSError) as error:
         return _fail(error)
     except ModuleNotFoundError as error:

@@ -1,11 +1,9 @@
-"""The command line of ``nlpca analyse``. The work is imported late, so that help answers at once."""
+"""The command line of ``nlpca analyse``."""
 
 import argparse
 from pathlib import Path
 
 from ..run.options import add_out, count, seed
-
-_PLUMBING = ("command", "run", "jupyter_options")
 
 
 def add_command(commands: "argparse._SubParsersAction") -> None:
@@ -40,10 +38,4 @@ def add_command(commands: "argparse._SubParsersAction") -> None:
     add_out(analyse, "report", "the report and its tables")
     option("--seed", type=seed, default=0, metavar="N", help="the random seed (default: 0)")
     option("--jobs", type=count, metavar="N", help="cores to use (default: 1, or up to 4 past 600 rows)")
-    analyse.set_defaults(run=_analyse)
-
-
-def _analyse(arguments: argparse.Namespace) -> None:
-    from .command import analyse
-
-    analyse(**{name: value for name, value in vars(arguments).items() if name not in _PLUMBING})
+    analyse.set_defaults(run="nlpca_tools.analyse.command:analyse")

@@ -22,7 +22,7 @@ from .sheet import Sheet
 Integers = np.ndarray
 
 MAX_ROWS = 5000  # a report fits no more, so a leak that so many rows hide is not in its score either
-EDGE_COLUMNS = 50  # in a wide table, a key stands near one side
+EDGE_COLUMNS = 50  # in a wide table, a key that looks like a measurement stands near one side
 PAIRED_COLUMNS = 16  # tried two at a time; any further one is tried with its neighbours
 MIN_VALUES = 6  # fewer are sexes, stages or copies of the label
 MAX_CROSSED = 11  # and two such columns together have no more
@@ -83,7 +83,8 @@ def _candidates(sheet: Sheet, columns: list[Column], rows: pd.Index) -> Iterator
     """Each way to divide the rows by one key or two, with the rows' ranks in every order of those keys."""
     pairable = {}
     for place, column in enumerate(columns):
-        if column.kind != "label" and min(place, len(columns) - place) <= EDGE_COLUMNS:
+        is_outer = min(place, len(columns) - place) <= EDGE_COLUMNS
+        if column.kind in ("identifier", "text") or (is_outer and column.kind != "label"):
             for key, values, has_order in _keys_in(sheet, column, rows):
                 ranks = pd.factorize(values, sort=has_order)[0]
                 yield [key], [ranks]

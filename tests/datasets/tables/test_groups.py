@@ -48,6 +48,15 @@ def first_answer(table):
     return json.loads(re.search(r"`group=(.+?)`", table.suspicion)[1])
 
 
+def test_a_code_in_the_middle_of_a_wide_table_is_asked_about(save):
+    rng = np.random.default_rng(0)
+    frame, who = visits(rng)
+    wide = pd.DataFrame(rng.normal(size=(len(who), 200)).round(2)).add_prefix("gene ").assign(dx=frame.dx)
+    wide.insert(100, "source", np.array(KEYS["names"](rng, 30))[who])
+    table = inspect_table(save(wide.sample(frac=1, random_state=0)), "dx")
+    assert first_answer(table) == ["source"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", KEYS)
 def test_a_key_under_any_heading_is_asked_about_and_never_shown(save, kind, seed):
