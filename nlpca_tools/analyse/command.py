@@ -7,14 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nlpca_lib.datasets.tables import as_options
-
 from ..run.execute import NotebookError, execute
 from ..run.files import Output
 from ..run.notebook_html import cells_as_html
 from ..run.pages import render_page
 from ..run.stored import stored_form
-from .markup import as_words
+from .markup import as_options, as_words
 
 TEMPLATE = Path(__file__).with_name("templates") / "report.ipynb"
 OUTPUTS = ("report.html", "report.ipynb", "results.csv", "scores.csv", "loadings.csv", "methods.md")

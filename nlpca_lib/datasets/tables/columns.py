@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,7 @@ _DATE = (
     r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))([ T].*)?"
 )
 _STEP = rf"(?i).*\d|(?!none|{NO_ANSWER})[^\W\d]{{3}}"  # of a scale: >2, 2a or "many", but not ND
+_ABBREVIATION = r"(\w|\w{3}) (?i:\1)([a-z]+|[A-Z]{3,})"  # "F Female" or "Pos positive", but not "I III"
 _TICKED = r"(?!.*\b(\d+)\b.*\b\1\b)[1-9]\d?(, ?[1-9]\d?)*"  # "1,3", with no answer twice
 _FIRST_AND_LATER = r"(?ms)^(\d+)\b.*, ?\1\b|, ?(\d+)\b.*^\2\b"
 
@@ -80,7 +82,8 @@ class Column:
 
     def become(self, kind: str, treatment: str = "left out") -> None:
         """Start afresh as this kind, with no feature. If the kind is used, count each sign that is a gap."""
-        self.kind, self.treatment, self.gaps = kind, treatment, np.sum(self.cells == "")
+        self.kind, self.treatment = kind, treatment
+        self.gaps = np.sum(self.cells == "")
         self.features: dict = {}
         self.levels: dict = {}
         self.problems: list = []
@@ -131,6 +134,9 @@ class Column:
         self.values = self.features[self.name] = values
         self.found = values[~np.isnan(values)]
         self.gaps = len(values) - len(self.found)
+        others = set(self.found) - {0}  # some tables, such as Pima, write a missing pressure as 0
+        if 0 in values and len(others) > _FEW_VALUES and min(others) > max(others) / 3:
+            self.notes["0 lies far below the other values. If it is a gap, name it in `missing=`"] = 0
 
     def _read_words(self, counts: Counter, hide_names: bool) -> None:
         filled = counts.total()
@@ -181,6 +187,9 @@ class Column:
     def _count_spellings(self, read: Cells) -> None:
         respelt = one_spelling(self.cells) != for_each(self.cells, whole)
         self.notes.update(f"other spellings are read as {word!r}" for word in read[respelt] if word)
+        for short, long in pairwise(sorted(set(read), key=str.casefold)):
+            if re.fullmatch(_ABBREVIATION, f"{short} {long}"):
+                self.notes[f"if {short!r} means {long!r}, spell them alike"] = 0
 
     def refuse(self, faulty: np.ndarray, reason: str) -> None:
         """Record a problem for any faulty cells, and quote the first."""

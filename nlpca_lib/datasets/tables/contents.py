@@ -38,7 +38,8 @@ class Contents:
 
     def __init__(self, sheet: Sheet, columns: list[Column], keys: Names) -> None:
         self.columns, self.keys, self.row_numbers = columns, keys, sheet.row_numbers
-        self.y, self.groups = None, groups_by(keys, sheet)
+        self.y = None
+        self.groups = groups_by(keys, sheet)
         features: dict = {}
         sources, named = [], {}
         for column in columns:
@@ -58,7 +59,8 @@ class Contents:
         self.sources = pd.Series(sources, features)
         self.identifiers = pd.DataFrame(named, self.X.index)
 
-        self.notes, self.n_groups = sheet.notes + _notes_on(columns), len(self.X)
+        self.notes = sheet.notes + _notes_on(columns)
+        self.n_groups = len(self.X)
         if self.groups is not None:
             ungrouped = self._count_gaps(self.groups, "Such a row is a group of its own")
             self.n_groups = self.groups.nunique() + ungrouped

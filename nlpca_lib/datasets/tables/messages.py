@@ -1,8 +1,6 @@
 """The reader's options, and the wording that its notes and errors share."""
 
 import json
-import re
-import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,16 +17,6 @@ def as_list(given: object) -> Names:
 def option(name: str, values: Names) -> str:
     """A parameter and its values, to be typed as they stand."""
     return f"`{name}={json.dumps(values, ensure_ascii=False)}`"
-
-
-def as_options(message: str) -> str:
-    """A message for the command line, where `drop=` is --drop and `group=["a", "b"]` is --group a b."""
-
-    def typed(found: re.Match) -> str:
-        values = json.loads(found[2] or "[]")
-        return shlex.join(["--" + found[1].replace("_", "-"), *values])
-
-    return re.sub(r'`(\w+)=(\[".*?"\])?`', typed, message)
 
 
 def listed(items: Sequence) -> str:

@@ -90,7 +90,7 @@ def _read_like(old: Column, new: Column) -> dict:
         new.read_levels(old.levels)
     else:
         new.read_numbers(known=old.values)
-    lost = (new.cells != "") & np.isnan(new.values) & bool(new.notes.keys() - old.notes)
+    lost = (new.cells != "") & np.isnan(new.values) & bool(set(+new.notes) - set(old.notes))
     if lost.sum() > 2 + len(lost) / 10:  # a rare value that is new is a gap, and a common one is a problem
         expected = listed(list(old.levels.values())) or "numbers"
         new.refuse(

@@ -97,7 +97,8 @@ def customary_codes(values: Values) -> list[float]:
 
 def _stand_apart(codes: list, rest: Values, values: Values) -> bool:
     """The less likely a value is to be a measurement, the less far away it must lie."""
-    inner, recur = codes[-1], np.isin(values, codes).sum() > len(codes)
+    inner = codes[-1]
+    recur = np.isin(values, codes).sum() > len(codes)
     distance, spread = abs(inner - rest[0]), np.ptp(rest)
     if inner < 0 <= rest[0]:
         return inner < -1 or distance > max(1, spread / 4)

@@ -54,7 +54,8 @@ class Sheet:
             for number in list(rows)
             if len(rows[number]) != width
         ]
-        body, self.row_numbers = np.array(list(rows.values()), object).T, np.array(list(rows))
+        body = np.array(list(rows.values()), object).T
+        self.row_numbers = np.array(list(rows))
         may_be_split_decimal = separator == "," and len(set(body[0])) < len(rows)
         if width == len(header) + 1 and all(body[-1]) and not may_be_split_decimal:
             header = ["", *header]  # R writes row names with no heading

@@ -9,7 +9,8 @@ import pyreadstat
 import pytest
 from numpy.testing import assert_array_equal
 
-from nlpca_lib.datasets.tables import as_options, inspect_table
+from nlpca_lib.datasets.tables import inspect_table
+from nlpca_tools.analyse.markup import as_options
 
 RNG = np.random.default_rng(0)
 SHEET = pd.DataFrame(
@@ -246,6 +247,7 @@ def test_quoted_decimal_commas_are_still_decimals(save):
 def test_spellings_of_one_category_are_counted(save):
     notes = " ".join(inspect_table(save(changed("sex", ["f", "Female", "Female"])), "dx").notes)
     assert "other spellings are read as 'F' (1 value)" in notes
+    assert "if 'F' means 'Female', spell them alike" in notes
     assert not inspect_table(save(SHEET.assign(sex=np.resize(["I", "II", "III", "IV"], 40))), "dx").notes
 
 
@@ -266,11 +268,12 @@ def test_one_message_lists_every_problem_and_its_option(save):
     assert "name it in --missing, or leave the column out with --drop." in as_options(str(error.value))
 
 
-def test_top_coded_ages_are_limits_and_zeros_are_numbers(save):
+def test_top_coded_ages_are_limits_and_impossible_zeros_get_a_caution(save):
     frame = pd.DataFrame({"age": [60, *range(60, 88), "90+"], "sbp": [0, 0, *range(110, 166, 2)]})
     table = inspect_table(save(frame))
     assert table.X.iloc[-1].age == 90
     assert table.X.sbp[0] == 0
+    assert any("'sbp': 0 lies far below" in note for note in table.notes)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nlpca_lib.datasets.tables import as_options, inspect_table
+from nlpca_lib.datasets.tables import inspect_table
 from nlpca_lib.studies.suitability import check_suitable
+from nlpca_tools.analyse.markup import as_options
 
 FILES = Path(__file__).parent / "files"
 CLINIC = ["age", "bmi", "crp", "sex=M"]

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from nlpca_lib import load_dataset, read_table
-from nlpca_lib.datasets.tables import as_options, inspect_table
+from nlpca_lib.datasets.tables import inspect_table
 from nlpca_lib.display.own_table import read_own_table
+from nlpca_tools.analyse.markup import as_options
 
 
 def word(rng):
