@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 
 class Activation(NamedTuple):
@@ -15,8 +14,8 @@ class Activation(NamedTuple):
 
 
 def _sigmoid(sigma: np.ndarray) -> np.ndarray:
-    """Eq. (2.2), 1 / (1 + exp(-σ)). The gradient check's complex numbers need the slower form."""
-    return expit(sigma) if np.isrealobj(sigma) else 0.5 + 0.5 * np.tanh(0.5 * sigma)
+    """Eq. (2.2), 1 / (1 + exp(-σ)), in a form that cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * sigma)
 
 
 def _radius(sigma: np.ndarray) -> np.ndarray:
@@ -37,10 +36,7 @@ def _leading_units(signal: np.ndarray) -> np.ndarray:
 ACTIVATIONS = {
     "identity": Activation(lambda sigma: sigma, lambda error, sigma, x: error),
     "sigmoid": Activation(_sigmoid, lambda error, sigma, x: error * (x * (1 - x))),
-    # Without AVX-512, np.tanh takes nearly twice as long as this.
-    "tanh": Activation(
-        lambda sigma: 2 * _sigmoid(2 * sigma) - 1, lambda error, sigma, x: error * (1 - x * x)
-    ),
+    "tanh": Activation(np.tanh, lambda error, sigma, x: error * (1 - x * x)),
     # Two units held on the unit circle carry one angle (Kirby and Miranda, 1996).
     "circle": Activation(lambda sigma: sigma / _radius(sigma), _along_circle),
     # A unit that is cut off sends nothing forward, and gets no error back: see hierarchy.py.

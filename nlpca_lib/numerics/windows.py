@@ -8,6 +8,12 @@ from .threads import one_blas_thread
 
 MIN_SCREENED_PAIRS = 10**6  # of a query and a training row; with fewer, two passes save nothing
 MIN_SINGLE_EXPONENT = -60.0
+FEW_COLUMNS = 4
+
+
+def _weighted_sums(windows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """``windows @ values``. A few columns are faster one at a time, if each lies together in memory."""
+    return windows @ values if values.shape[1] > FEW_COLUMNS else np.matvec(windows, values.T).T
 
 
 @one_blas_thread()
@@ -24,6 +30,7 @@ def window_sums(
     factor cancels in a ratio such as Eq. (5.5). With ``groups``, those of the queries and those of X, a query
     ignores the rows of its own group.
     """
+    values = np.asfortranarray(values)
     sums = np.empty((len(sigmas), len(queries), values.shape[1]))
     left, right = distance_factors(queries, X)
     # The query's own |a|² is left out: far from X it would drown the differences that matter.
@@ -33,7 +40,7 @@ def window_sums(
             distances[query_groups[rows, None] == row_groups] = np.inf
         distances -= distances.min(axis=1, keepdims=True)
         for index, sigma in enumerate(sigmas):
-            sums[index, rows] = exp_in_place(-gaussian(sigma).gamma * distances) @ values
+            sums[index, rows] = _weighted_sums(exp_in_place(-gaussian(sigma).gamma * distances), values)
     return sums
 
 
@@ -58,10 +65,10 @@ def window_sum_bounds(
     """
     left, right = distance_factors(queries, X)
     gamma = gaussian(sigma).gamma
-    single_values = values.astype(np.float32)
+    single_values = np.asfortranarray(values, np.float32)
     sums = np.empty((len(queries), values.shape[1]))
     for rows, exponents in product_tiles(left.astype(np.float32), (-gamma * right).astype(np.float32)):
-        sums[rows] = exp_in_place(exponents, MIN_SINGLE_EXPONENT) @ single_values
+        sums[rows] = _weighted_sums(exp_in_place(exponents, MIN_SINGLE_EXPONENT), single_values)
     # A sum of k terms errs by at most k·eps of their size: once in each exponent, and once over X.
     size = gamma * (np.sqrt(left[:, -1:]) + np.sqrt(right[-2].max())) ** 2
     factor = np.exp(np.finfo(np.float32).eps * (len(right) * size + len(X) + 8))
