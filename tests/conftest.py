@@ -16,6 +16,12 @@ matplotlib.use("agg")  # on a machine with a screen, pyplot would open a window 
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.fixture(autouse=sys.platform == "win32" and "WINEPREFIX" in os.environ)
+def no_processor_clock(monkeypatch):
+    """Wine gives the caller's processor time for any process, so only the wall clock limits a cell."""
+    monkeypatch.setattr("psutil.Process.cpu_times", lambda process: (0.0, 0.0))
+
+
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The programs' folder of a new environment with the wheel and no extra. It needs the package index."""
