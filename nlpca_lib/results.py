@@ -6,15 +6,16 @@ A table rides in the metadata of an empty output, which readers do not see and n
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+if TYPE_CHECKING:  # a command should start its kernel without waiting for pandas
+    import pandas as pd
 
 _KEY = "nlpca_record"
 BOOK_SWITCH = "NLPCA_BOOK_FRAMES"  # when this is 1, `explore` hands over every frame of a slider too
 
 
-def record(name: str, frame: pd.DataFrame, units: Mapping[str, str] | None = None) -> None:
+def record(name: str, frame: "pd.DataFrame", units: Mapping[str, str] | None = None) -> None:
     """Keep `frame` in the executed notebook under `name`; a later one of the same name replaces it.
 
     Parameters
@@ -26,6 +27,7 @@ def record(name: str, frame: pd.DataFrame, units: Mapping[str, str] | None = Non
     units : mapping, optional
         The unit of each column whose name does not say it, such as ``{"accuracy": "%"}``, for plots.
     """
+    import pandas as pd
     from IPython.display import publish_display_data
 
     if not isinstance(frame, pd.DataFrame):
@@ -43,7 +45,7 @@ def record(name: str, frame: pd.DataFrame, units: Mapping[str, str] | None = Non
     publish_display_data({}, {_KEY: content})
 
 
-def recorded(notebook: Mapping[str, Any] | str | Path) -> dict[str, pd.DataFrame]:
+def recorded(notebook: Mapping[str, Any] | str | Path) -> dict[str, "pd.DataFrame"]:
     """The tables that an executed notebook recorded, by name. Each has its units in ``attrs["units"]``.
 
     Parameters
@@ -51,6 +53,8 @@ def recorded(notebook: Mapping[str, Any] | str | Path) -> dict[str, pd.DataFrame
     notebook : path or notebook node
         Executed by ``nlpca`` or by plain papermill.
     """
+    import pandas as pd
+
     content = json.loads(Path(notebook).read_bytes()) if isinstance(notebook, str | Path) else notebook
     outputs = (output for cell in content["cells"] for output in cell.get("outputs", []))
     records = (output["metadata"][_KEY] for output in outputs if is_record(output))
@@ -71,6 +75,8 @@ def is_record(output: Mapping[str, Any]) -> bool:
 
 def _plain(value: Any) -> Any:
     """A JSON value for one that JSON lacks."""
+    import pandas as pd
+
     if hasattr(value, "tolist"):
         return value.tolist()
     return None if value is pd.NA or value is pd.NaT else str(value)

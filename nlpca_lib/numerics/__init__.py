@@ -1,4 +1,4 @@
-"""Distances, kernels and solvers: every trick for speed in the kernel methods and the map.
+"""Distances, kernels and solvers: every trick for speed in the kernel methods and the map. Also processes.
 
-`python -m benchmarks tricks` times each trick beside the plain way.
+`python -m benchmarks tricks` times each trick of arithmetic beside the plain way.
 """

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtrit
 from sklearn.model_selection import StratifiedGroupKFold
 
+from ..numerics.workers import Workers
 from .intervals import Interval, corrected_interval, effective_rows, wilson_interval
 
 MIN_FOLDS = 3  # one to test, one to choose settings on, one to train
@@ -67,12 +67,9 @@ class Folds:
         progress: Callable[[list], Iterable] = iter,
     ) -> list[Result]:
         """``function(train, test)`` for every split in order, or ``function(*split)`` for those given."""
-        if n_jobs < 1 and n_jobs != -1:
-            raise ValueError(f"The number of jobs must be at least 1, or -1 for every core; got {n_jobs}.")
-        steps = list(self if splits is None else splits)
-        processes = Parallel(n_jobs, return_as="generator", max_nbytes=None)
-        results = processes(delayed(function)(*step) for step in steps)
-        return [result for _, result in zip(progress(steps), results, strict=True)]
+        workers, steps = Workers(n_jobs), list(self if splits is None else splits)
+        futures = [workers.submit(function, *step) for step in progress(steps)]
+        return [future.result() for future in futures]
 
     def interval(self, values: ArrayLike, level: float = 0.95) -> Interval:
         """The mean of one value for each split, with an interval that allows for their overlap."""

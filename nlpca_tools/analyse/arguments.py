@@ -37,5 +37,5 @@ def add_command(commands: "argparse._SubParsersAction") -> None:
     option("--encoding", metavar="NAME", help="the file's text encoding (default: recognised)")
     add_out(analyse, "report", "the report and its tables")
     option("--seed", type=seed, default=0, metavar="N", help="the random seed (default: 0)")
-    option("--jobs", type=count, metavar="N", help="cores to use (default: 1, or up to 4 past 600 rows)")
+    option("--jobs", type=count, metavar="N", help="cores to use (default: all, up to 4)")
     analyse.set_defaults(run="nlpca_tools.analyse.command:analyse")

@@ -53,7 +53,7 @@ def _run_template(parameters: dict[str, Any], progress: bool) -> tuple[dict[str,
     """Every file of the report by its name, and the answer."""
     with TemporaryDirectory(prefix="nlpca-") as scratch:
         try:
-            notebook = execute(TEMPLATE, None, parameters | {"out": scratch}, progress=progress)
+            notebook = execute(TEMPLATE, None, parameters | {"out": scratch}, progress=progress, abrupt=True)
         except NotebookError as error:
             raise ValueError(error.evalue) if error.ename == "ValueError" else error from None
         files: dict[str, Any] = {

@@ -40,6 +40,8 @@ class Shape:
         Whether and why the table bends. None if features with two values had to take part.
     bends : bool
         Whether the test and NLPCA's own fit both find a bend.
+    gain : Interval or None
+        If it `bends`: the held-out variance that the curve keeps beyond a line, in percentage points.
     line : NLPCA or PCA
         What to draw: the curve if it `bends`, and the first principal component if not.
     scores : DataFrame
@@ -77,6 +79,7 @@ class Shape:
         if graded.sum() >= 2:
             self.curvature = explain_curvature(self.sample, y, groups=groups, random_state=seed)
         self.bends = bool(self.curvature and self.curvature.cause != "straight" and self.nlpca.curved_[0])
+        self.gain = self.curvature.gain_over_pca if self.curvature and self.bends else None
         self.line = self.nlpca if self.bends else PCA(1).fit(self.filled)
 
     def place(self, X: pd.DataFrame) -> pd.DataFrame:

@@ -74,6 +74,7 @@ def execute(
     progress: bool = False,
     cancelled: Cancelled = lambda: False,
     content: dict[str, Any] | None = None,
+    abrupt: bool = False,
 ) -> NotebookNode:
     """Run a notebook through papermill in a fresh kernel of this Python, on one BLAS thread.
 
@@ -98,6 +99,8 @@ def execute(
         Polled while the notebook runs; the kernel is killed once it returns true.
     content : dict, optional
         The notebook's JSON, if it was read earlier or on another machine.
+    abrupt : bool
+        Kill the kernel at the end. One that has started processes takes seconds to exit by itself.
 
     Returns
     -------
@@ -114,6 +117,7 @@ def execute(
     client = _Client(
         manager, log=SILENT, startup_timeout=PATIENCE, iopub_timeout=PATIENCE, record_timing=False
     )
+    client.shutdown_kernel = "immediate" if abrupt else "graceful"
     client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _QuietOutput
     deadline = time.monotonic() + timeout
 

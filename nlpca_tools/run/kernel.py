@@ -15,12 +15,11 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
 
+from nlpca_lib.numerics.workers import ONE_THREAD
+
 from . import watchdog
 from .parallel import Cancelled
 
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 _POLL_SECONDS = 0.1
 # It is passed as text, because a sandbox does not show this package.
 _LAUNCHER = Path(__file__).with_name("launcher.py").read_text(encoding="utf-8")

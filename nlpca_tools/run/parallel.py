@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
-from joblib import cpu_count  # counts only the cores that a container or a batch job may use
+from loky import cpu_count  # counts only the cores that a container or a batch job may use
 from tqdm import tqdm
 
 Item = TypeVar("Item")
