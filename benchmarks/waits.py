@@ -17,7 +17,9 @@ COMMANDS = {
     "`from nlpca_lib import NLPCA`": "python -c 'from nlpca_lib import NLPCA'",
     "`nlpca --help`": "nlpca --help",
     "`nlpca paper`": "nlpca paper --out OUT",
-    "`nlpca analyse`, 46,200 rows": "nlpca analyse large.csv --label disease --out OUT",
+    "`nlpca analyse --group none`, 46,200 rows": (
+        "nlpca analyse large.csv --label disease --group none --out OUT"
+    ),
 }
 
 
