@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from nlpca_lib import __version__
 from nlpca_lib.datasets.tables import Table
 from nlpca_lib.studies import pipelines
 
@@ -19,7 +20,7 @@ from .predictors import single_predictors
 from .shape import Shape
 from .wording import TEMPLATES, prose, with_references
 
-_PACKAGES = ("nlpca-paper", "numpy", "scipy", "pandas", "scikit-learn")
+_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
 
 
 @dataclass
@@ -53,7 +54,8 @@ class Analysis:
 
     def methods(self) -> str:
         """Markdown for a manuscript that is true of this run, with the works that it cites."""
-        versions = {"Python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+        versions = {"Python": platform.python_version(), "nlpca-paper": __version__}
+        versions |= {name: version(name) for name in _PACKAGES}
         return with_references(prose("methods.md", versions=versions, **self._facts()))
 
     def refit_code(self, file_name: str, options: dict[str, Any]) -> str:
