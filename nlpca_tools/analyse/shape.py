@@ -79,6 +79,7 @@ class Shape:
         if graded.sum() >= 2:
             self.curvature = explain_curvature(self.sample, y, groups=groups, random_state=seed)
         self.bends = bool(self.curvature and self.curvature.cause != "straight" and self.nlpca.curved_[0])
+        # Measured now, and not on first use, so that it runs beside the comparison in another process.
         self.gain = self.curvature.gain_over_pca if self.curvature and self.bends else None
         self.line = self.nlpca if self.bends else PCA(1).fit(self.filled)
 
