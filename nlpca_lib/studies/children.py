@@ -16,7 +16,6 @@ from ..paths import DATA
 from .landi import compare_maps, summarise_maps
 
 DRAW = {"asthma": 45, "control": 44}  # the paper has 89 rows, and does not give its class sizes
-COMMAND = "python -m nlpca_lib.studies.children FOLDER > data/recorded/nhanes.csv"
 
 
 def study_children(
